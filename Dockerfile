@@ -1,0 +1,17 @@
+FROM python:3.11-slim
+
+COPY requirements.txt /src/
+RUN pip install --no-cache-dir -r /src/requirements.txt
+COPY . /src
+RUN pip install --no-cache-dir --no-deps /src \
+    && useradd --create-home uxo \
+    && install -d -o uxo -m 700 /data
+
+USER uxo
+WORKDIR /home/uxo
+ENV UXO_DSS_DATA_DIR=/data
+VOLUME /data
+EXPOSE 8050
+HEALTHCHECK --start-period=20s CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8050/healthz', timeout=5)"]
+ENTRYPOINT ["uxo-dss"]
+CMD ["serve"]

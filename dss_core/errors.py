@@ -1,0 +1,28 @@
+"""The error that bad input raises, and the checks that several packages share."""
+
+from collections.abc import Sequence
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message names the cause and is fit to show a user."""
+
+    def __init__(self, message: str, *, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+def check_confidence(confidence: float) -> None:
+    if not 0.5 <= confidence <= 0.999:
+        raise InputError(
+            f"Confidence is {confidence:g} ({confidence * 100:g}%); it must lie from 0.5 (50%) "
+            "to 0.999 (99.9%).",
+            field="confidence",
+        )
+
+
+def name_some(items: Sequence[object], most: int = 5) -> str:
+    """List the first few items for a message: '3, 8 and 12', or '1, 2, 3 and 40 more'."""
+    names = [str(item) for item in items[:most]]
+    if len(items) > most:
+        names.append(f"{len(items) - most:,} more")
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -1,0 +1,1 @@
+"""ROC statistics. Lists run from most to least TOI-like throughout."""

@@ -1,0 +1,52 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from dss_core.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        if os.environ.get("CI") == "true":
+            pytest.fail(f"CI needs the reference data in {folder}")
+        pytest.skip("the reference data in ../shared is absent")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def data_dir(tmp_path, monkeypatch):
+    monkeypatch.setenv("UXO_DSS_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("UXO_DSS_SCHEDULER", "")
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def command(capsys):
+    """Run a command with --json, and return what it printed."""
+
+    def run(*words):
+        assert main([*map(str, words), "--json"]) == 0, capsys.readouterr().err
+        return json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
+
+    return run
+
+
+@pytest.fixture
+def refusal(capsys):
+    """Run a command that must be refused, and return its message."""
+
+    def run(*words):
+        assert main(list(map(str, words))) == 2
+        printed = capsys.readouterr()
+        assert printed.out == ""
+        return printed.err
+
+    return run
