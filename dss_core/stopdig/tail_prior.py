@@ -1,0 +1,55 @@
+"""The family of ROC curves that the tail model averages over, and their prior weights.
+
+A curve is (1 - e) Phi(a + b z) + e Phi(a2 + z), with z = Phi^-1(FPF): a main group of TOI and a
+share e that is harder to rank. One further shape has Student-t(5) scores. The weights and the
+margin come from `benchmarks/choose_prior.py`; see docs/methods.md.
+"""
+
+from functools import cache
+
+import numpy as np
+from scipy.special import ndtr, stdtr
+
+from dss_core.arrays import Floats
+
+A = np.arange(0.05, 8, 0.1)
+A_BAND = np.digitize(A, (1.5, 2.5, 4))
+B = np.array([0.3, 0.4, 0.5, 0.62, 0.78, 1.0, 1.3, 1.7])
+HARD_GROUPS = ((0, 0), (0.02, 0), (0.01, 1), (0.03, 1), (0.04, 2), (0.2, 2))  # (e, a2)
+OUTLIER_SHAPES = np.array([0, 1, 1, 1, 0, 0, 0.0])  # those in which 1 to 3% of the TOI are outliers
+
+# HARD_GROUPS, then Student-t
+SHAPE_WEIGHTS = np.array([0.817, 0.004, 0.008, 0.005, 0.012, 0.133, 0.021])
+B_WEIGHTS = np.array([0.012, 0.053, 0.136, 0.149, 0.12, 0.155, 0.189, 0.186])
+A_BAND_WEIGHTS = np.array([0.349, 0.514, 0.122, 0.015])
+MARGIN = 1.56  # the posterior odds of missing the goal are multiplied by this
+
+Z_STEP = 0.05
+Z = np.arange(-110, 111) * Z_STEP
+
+
+def log_prior(shape_weights: Floats = SHAPE_WEIGHTS) -> Floats:
+    """One value a curve, in the order of `curve_tables`."""
+    weights = shape_weights[:, None, None] * B_WEIGHTS[:, None] * A_BAND_WEIGHTS[A_BAND]
+    return np.log(weights, out=np.full(weights.shape, -np.inf), where=weights > 0).ravel()
+
+
+@cache
+def curve_tables() -> tuple[Floats, Floats]:
+    """log ROC and log dROC/dz, with a row for each value of Z and a column for each curve."""
+    z, b = Z[:, None, None], B[:, None]
+    x = A + b * z
+    found, slope = ndtr(x), b * _normal_density(x)
+    shapes = [
+        ((1 - e) * found + e * ndtr(a2 + z), (1 - e) * slope + e * _normal_density(a2 + z))
+        for e, a2 in HARD_GROUPS
+    ]
+    shapes.append((stdtr(5, x), b * 8 / (3 * np.pi * np.sqrt(5)) * (1 + x**2 / 5) ** -3))
+    roc, density = (
+        np.stack(part, axis=1).reshape(len(Z), -1) for part in zip(*shapes, strict=True)
+    )
+    return np.log(np.minimum(roc, 1)), np.log(density)
+
+
+def _normal_density(x: Floats) -> Floats:
+    return np.asarray(np.exp(-0.5 * x**2) / np.sqrt(2 * np.pi))

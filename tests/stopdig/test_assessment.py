@@ -1,0 +1,177 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from dss_core import Goal, assess_stop, compliance_bound, compliance_sample_size
+from dss_core.runtime.codec import decode, encode
+from dss_core.stopdig.assessment import Assessment, assess_list, reasons_to_dig
+from dss_core.stopdig.dig_list import DigList, Group, Outcome
+from dss_core.stopdig.sampling import ValidationDraw
+from dss_core.stopdig.settings import StopSettings
+from dss_core.stopdig.sites import Site
+from dss_core.views import stop_dig as view
+
+LABELS = Site(60, 940, 3.8, 1).draw(np.random.default_rng(7))
+
+
+def dig_list(n_dug=300, labels=LABELS, unranked=(), seeds=(), **changes):
+    outcome = np.where(np.arange(len(labels)) < n_dug, labels + 1, 0)
+    for kind, ranks in changes.items():
+        outcome[np.array(ranks) - 1] = Outcome[kind.upper()]
+    rank = np.r_[[0] * len(unranked), 1 : len(labels) + 1].astype(int)
+    return DigList(
+        [f"T{i}" for i in range(len(rank))],
+        rank,
+        np.r_[[o for _, o in unranked], outcome].astype(int),
+        np.r_[[g for g, _ in unranked], [Group.RANKED] * len(labels)].astype(int),
+        np.isin(rank, seeds),
+    )
+
+
+def plan(digs, **settings):
+    return assess_list(digs, StopSettings(**settings)).verdict.plan
+
+
+def statuses(digs, **settings):
+    return [check.status for check in assess_list(digs, StopSettings(**settings)).checklist]
+
+
+@pytest.mark.parametrize("goal", [Goal(), Goal(1), Goal(min_recovered=0.95)])
+@pytest.mark.parametrize("n_dug", [90, 300, 900])
+def test_a_tidy_list_gets_the_answer_of_assess_stop(goal, n_dug):
+    whole, bare = plan(dig_list(n_dug), goal=goal), assess_stop(LABELS[:n_dug], 1000, goal=goal)
+    assert whole.confidence_now == pytest.approx(bare.confidence_now)
+    assert (whole.dig_to_rank, whole.additional_digs) == (bare.dig_to_rank, bare.additional_digs)
+
+
+def test_unranked_digs_stay_out_of_the_fit_but_must_be_dug():
+    dug = [(Group.TRAINING, Outcome.TOI)] * 9 + [(Group.CANNOT_ANALYZE, Outcome.CLUTTER)] * 40
+    assert plan(dig_list(unranked=dug)) == plan(dig_list())
+    owed = dig_list(950, unranked=[*dug, (Group.CANNOT_ANALYZE, Outcome.UNKNOWN)])
+    result = assess_list(owed)
+    assert result.decision == "continue"
+    assert reasons_to_dig(owed, result) == ["cannot analyze"]
+    assert result.checklist[3].status == "fail"
+
+
+def test_gaps_cost_confidence_by_their_rank():
+    early, late, none = (
+        plan(dig_list(**gap)).confidence_now for gap in ({"unknown": [5]}, {"unknown": [280]}, {})
+    )
+    assert early < 0.2 < late < none
+
+
+def test_the_more_cautious_of_with_and_without_seeds_decides():
+    verdict = assess_list(dig_list(seeds=range(1, 41))).verdict
+    both = (verdict.with_seeds, verdict.without_seeds)
+    assert verdict.without_seeds.confidence_now == pytest.approx(
+        assess_stop(LABELS[40:300], 960).confidence_now
+    )
+    assert verdict.plan.confidence_now == min(each.confidence_now for each in both)
+    assert verdict.plan.dig_to_rank == max(each.dig_to_rank for each in both)
+    assert verdict.with_outliers.confidence_now < verdict.plan.confidence_now
+
+
+def test_a_known_seed_in_the_ground_blocks_the_stop():
+    digs = dig_list(900, seeds=[950])
+    assert (plan(digs).confidence_now, plan(digs).dig_to_rank >= 950) == (0, True)
+    assert statuses(digs)[2] == "fail"
+
+
+def test_a_tie_is_dug_whole():
+    digs = dig_list()
+    assert 320 < plan(digs).dig_to_rank < 1000
+    assert plan(replace(digs, rank=np.minimum(digs.rank, 320))).additional_digs == 700
+
+
+def test_checklist():
+    assert statuses(dig_list(100)) == ["fail", "fail", "not applicable", "not applicable", "pass"]
+    assert statuses(dig_list(600, seeds=[3], unknown=[70]), validation_digs=0) == [
+        "pass",
+        "not applicable",
+        "pass",
+        "not applicable",
+        "fail",
+    ]
+    assert statuses(dig_list(600, seeds=[30]), analyst_stop_rank=20)[2] == "fail"
+
+
+def test_compliance_sampling_reference_values():
+    cases = [
+        (1000, 10, 0.95),
+        (2000, 20, 0.95),
+        (10000, 100, 0.95),
+        (2000, 20, 0.99),
+        (100, 1, 0.95),
+    ]
+    assert [compliance_sample_size(*case) for case in cases] == [258, 277, 294, 410, 95]
+    assert [
+        compliance_bound(2000, 200),
+        compliance_bound(10000, 200),
+        compliance_bound(50, 50),
+    ] == [28, 147, 0]
+
+
+@given(st.integers(1, 300), st.integers(0, 300), st.integers(0, 5))
+def test_bound_agrees_with_scipy(sample, rest, found):
+    found, pool = min(found, sample), sample + rest
+    likely = stats.hypergeom.cdf(found, pool, np.arange(pool + 1), sample) > 0.05 + 1e-9
+    assert compliance_bound(pool, sample, found=found) == np.flatnonzero(likely)[-1]
+
+
+def test_only_drawn_digs_count_and_a_toi_among_them_overturns():
+    draw = ValidationDraw("regulator", 700, 100)
+    sample = draw.sample(dig_list(700)) + 1
+    clean = assess_list(
+        dig_list(700, clutter=sample), StopSettings(validation=draw, validation_digs=100)
+    )
+    assert (clean.decision, clean.validation.most_left) == ("stop", compliance_bound(300, 100))
+    assert [check.status for check in clean.checklist].count("fail") == 0
+
+    others = np.setdiff1d(np.arange(701, 1001), sample)[::2]
+    chosen = assess_list(dig_list(700, clutter=others), StopSettings(validation=draw)).validation
+    assert (chosen.n_clean, chosen.most_left) == (0, 200)
+
+    found = assess_list(
+        dig_list(700, clutter=sample, toi=[sample[50]]),
+        StopSettings(validation=draw, goal=Goal(50)),
+    )
+    assert (found.decision, found.checklist[1].status) == ("continue", "fail")
+    assert found.verdict.plan.dig_to_rank >= sample[50]
+
+
+def test_every_anomaly_is_equally_likely_to_be_drawn():
+    digs = dig_list(labels=LABELS[:40])
+    drawn = np.concatenate([ValidationDraw(str(seed), 0, 10).sample(digs) for seed in range(1000)])
+    assert stats.chisquare(np.bincount(drawn)).pvalue > 0.01
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(Group), st.sampled_from(Outcome), st.booleans()),
+        min_size=1,
+        max_size=80,
+    ),
+    st.integers(0, 3),
+)
+def test_any_field_state_is_assessed_and_its_next_digs_finish_it(entries, left):
+    group, outcome, seed = map(np.array, zip(*sorted(entries, key=lambda e: e[0]), strict=True))
+    digs = DigList(
+        [*map(str, range(len(group)))],
+        np.cumsum(group == Group.RANKED),
+        outcome,
+        group,
+        seed & (outcome == Outcome.TOI),
+    )
+    settings = StopSettings(goal=Goal(left))
+    result = decode(encode(assess_list(digs, settings)), Assessment)
+    assert view.answer(result).text
+    assert not digs.dug[result.next_digs].any()
+    if result.verdict:
+        assert result.verdict.left.sum() == pytest.approx(1)
+        assert result.verdict.confidence_after[-1] == 1
+        assert (result.verdict.plan.confidence_now < 0.95) <= (result.decision == "continue")
