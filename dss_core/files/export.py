@@ -1,0 +1,66 @@
+"""Tables for download, in which users' text cannot turn into a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from dss_core.errors import InputError
+
+Columns = Mapping[str, Sequence[object]]
+
+_FORMULA = re.compile(r"[=+\-@\t\r]")
+_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
+_EXACT_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d*[1-9])?")  # survives a trip through a float
+
+
+def to_csv(columns: Columns) -> bytes:
+    """UTF-8 with a byte-order mark, which Excel needs. A leading ' disarms formulas."""
+    text = io.StringIO()
+    csv.writer(text).writerows([_disarm(cell) for cell in row] for row in _rows(columns))
+    return text.getvalue().encode("utf-8-sig")
+
+
+def to_xlsx(columns: Columns, text_columns: Sequence[str] = ()) -> bytes:
+    """Plain numbers become number cells, except in `text_columns`; all else is a text cell."""
+    import xlsxwriter  # noqa: PLC0415  (slow to import, and rarely needed)
+
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        sheet.set_row(0, None, book.add_format({"bold": True}))
+        for x, (title, cells) in enumerate(columns.items()):
+            sheet.set_column(x, x, max(14, len(title) + 2))
+            sheet.write_string(0, x, title)
+            for y, cell in enumerate(cells, 1):
+                text = "" if cell is None else str(cell)
+                if title not in text_columns and len(text) <= 15 and _EXACT_NUMBER.fullmatch(text):
+                    sheet.write_number(y, x, float(text))
+                elif text:
+                    sheet.write_string(y, x, text)
+    return content.getvalue()
+
+
+def table_bytes(name: str, columns: Columns, text_columns: Sequence[str] = ()) -> bytes:
+    """XLSX if the name ends that way, otherwise CSV."""
+    return to_xlsx(columns, text_columns) if name.lower().endswith(".xlsx") else to_csv(columns)
+
+
+def write_file(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _rows(columns: Columns) -> Iterator[Sequence[object]]:
+    yield list(columns)
+    yield from zip(*columns.values(), strict=True)
+
+
+def _disarm(cell: object) -> object:
+    if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
+        return f"'{cell}"
+    return cell
