@@ -1,0 +1,48 @@
+"""The dashboard: its shell, its pages and the server under them."""
+
+import logging
+from pathlib import Path
+
+import dash
+from dash import Dash
+
+from pages import PAGES, not_found
+from pages._server import guard, upload_route
+from pages._ui import shell
+from pages._ui.jobs import background_manager
+
+
+def create_app() -> Dash:
+    # Mantine 3 needs React 19; on Dash's default the page is blank while the server answers 200.
+    dash._dash_renderer._set_react_version("19.2.4")
+    app = Dash(
+        __name__,
+        title="uxo-dss",
+        update_title=None,
+        index_string=shell.INDEX,
+        assets_folder=str(Path(__file__).parent / "assets"),
+        use_pages=True,
+        pages_folder="",
+        include_pages_meta=False,
+        suppress_callback_exceptions=True,
+        background_callback_manager=background_manager(),
+        health_endpoint="healthz",
+        on_error=_report_fault,
+        # Environment variables could otherwise switch these on.
+        enable_mcp=False,
+        shared_storage=None,
+    )
+    for page in PAGES:
+        dash.register_page(
+            page.__name__, path=page.PATH, title=f"{page.TITLE} · uxo-dss", layout=page.layout
+        )
+    dash.register_page("not_found_404", title="Not found · uxo-dss", layout=not_found.layout)
+    app.layout = shell.layout([(page.TITLE, page.PATH) for page in PAGES[1:]])
+    guard.install(app)
+    upload_route.install(app.server)
+    return app
+
+
+def _report_fault(error: Exception) -> None:
+    logging.getLogger(__name__).error("A callback failed.", exc_info=error)
+    shell.notify(error)

@@ -1,0 +1,154 @@
+"""Every command's options. This module imports nothing heavy, so that --help is instant."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+from typing import NoReturn
+
+from dss_core import __version__
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def _pair(text: str) -> tuple[str, str]:
+    left, equals, right = text.rpartition("=")
+    if not equals:
+        raise ArgumentTypeError(f"'{text}' needs an equals sign")
+    return left.strip(), right.strip()
+
+
+def build_parser() -> ArgumentParser:
+    parser = _Parser(
+        prog="uxo-dss",
+        description="Decision support for clearing unexploded ordnance. "
+        "With no command, serves the dashboard.",
+    )
+    parser.add_argument("--version", action="version", version=f"uxo-dss {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary, add_options in (
+        ("serve", "serve the dashboard", _serve),
+        ("stop-dig", "say whether digging may stop, and what to dig next", _stop_dig),
+        ("calibrate", "measure how often stopping rules leave TOI behind", _calibrate),
+    ):
+        add_options(commands.add_parser(name, help=summary, description=f"{summary.capitalize()}."))
+    return parser
+
+
+def _json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def _scheduler(parser: ArgumentParser) -> None:
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run long work on a Dask cluster")
+
+
+def _serve(parser: ArgumentParser) -> None:
+    parser.add_argument("--host", default="127.0.0.1", help="address to bind (127.0.0.1)")
+    parser.add_argument("--port", type=int, default=8050, help="port to bind (8050)")
+    parser.add_argument("--data-dir", type=Path, help="folder for uploads and the cache")
+    _scheduler(parser)
+
+
+def _reading(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the list")
+    group.add_argument("--toi-score", choices=("high", "low"), help="TOI-like end of the score")
+    group.add_argument("--sheet", help="worksheet that holds the list")
+    for option, metavar, text in (
+        ("column", "ROLE=HEADER", "id, rank, score, result, category, seed, easting or northing"),
+        ("result", "VALUE=MEANING", "toi, seed, clutter or unknown"),
+        ("category", "VALUE=MEANING", "training, cannot-analyze, dig, no-dig or ranked"),
+        ("seed-value", "VALUE=MEANING", "seed or not-seed"),
+    ):
+        group.add_argument(
+            f"--{option}", type=_pair, action="append", default=[], metavar=metavar, help=text
+        )
+
+
+def _goal(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "goal (by default, no TOI left)"
+    ).add_mutually_exclusive_group()
+    group.add_argument("--max-left", type=int, default=0, metavar="K", help="at most K TOI left")
+    group.add_argument("--min-recovered", type=float, metavar="SHARE", help="such as 0.99")
+
+
+def _stop_dig(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("list", type=Path, metavar="LIST", help="ranked dig list: CSV, TSV or XLSX")
+    add(
+        "--results",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="joined by ID; may be repeated",
+    )
+    add("--results-sheet", help="worksheet that holds the results")
+    add(
+        "--results-column",
+        type=_pair,
+        action="append",
+        default=[],
+        metavar="ROLE=HEADER",
+        help="id, result or seed",
+    )
+    add("--confidence", type=float, default=0.95, help="confidence required (0.95)")
+    add(
+        "--cost-per-dig",
+        type=float,
+        default=125,
+        metavar="COST",
+        help="a placeholder by default (125)",
+    )
+    add(
+        "--as-of", type=int, metavar="DIGS", help="assess the list as it stood after this many digs"
+    )
+    add("--next-digs", type=Path, metavar="FILE", help="write the next digs, as .csv or .xlsx")
+    _json(parser)
+    _reading(parser)
+    _goal(parser)
+    add = parser.add_argument_group("checklist and validation digs").add_argument
+    add("--clean-digs", type=int, default=200, metavar="N", help="past the last TOI (200)")
+    add(
+        "--stop-rank", type=int, metavar="RANK", help="the analyst's stop point, for the seed check"
+    )
+    add("--validation-digs", type=int, default=200, metavar="N", help="size of the sample (200)")
+    add("--validation-seed", metavar="SEED", help="the regulator's seed for the random sample")
+    add("--validation-after", type=int, metavar="RANK", help="draw from the ranks after this one")
+    add("--validation-sample", type=Path, metavar="FILE", help="write the sample, as .csv or .xlsx")
+
+
+def _calibrate(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "lists",
+        type=Path,
+        nargs="*",
+        metavar="LIST",
+        help="fully dug lists; by default, simulated sites",
+    )
+    add(
+        "--suite",
+        action="append",
+        choices=("standard", "further", "irregular"),
+        help="simulated sites (standard)",
+    )
+    add(
+        "--per-site", type=int, default=200, metavar="N", help="lists for each simulated site (200)"
+    )
+    add("--confidence", type=float, action="append", help="may be repeated (0.95)")
+    add(
+        "--rule",
+        action="append",
+        help="verdict, test1, test2, both or past200; may be repeated (all)",
+    )
+    add(
+        "--min-toi", type=int, default=20, metavar="N", help="skip a given list with fewer TOI (20)"
+    )
+    add("--seed", type=int, default=0, help="seed of the simulation (0)")
+    _json(parser)
+    _scheduler(parser)
+    _reading(parser)
+    _goal(parser)

@@ -1,0 +1,48 @@
+"""`uxo-dss serve`."""
+
+import logging
+import sys
+from argparse import Namespace
+from importlib import import_module
+from pathlib import Path
+
+from waitress import create_server
+
+import dss_core
+from dss_core.errors import InputError
+from dss_core.files.tables import MAX_BYTES
+from dss_core.runtime.folders import data_folder
+from dss_core.runtime.hosts import is_loopback
+
+
+def run(args: Namespace) -> None:
+    if not is_loopback(args.host):
+        raise InputError(
+            f"Refusing to serve on {args.host}: with no accounts, anyone who can reach this "
+            "machine could read its data. Use 127.0.0.1."
+        )
+    if not 0 <= args.port <= 65535:
+        raise InputError(f"The port is {args.port}; give one from 0 to 65535.")
+    folder = data_folder()
+    sys.path.insert(0, str(_dashboard_folder()))
+    app = import_module("app").create_app()
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    host = "127.0.0.1" if args.host == "localhost" else args.host
+    try:
+        server = create_server(
+            app.server, host=host, port=args.port, threads=8, max_request_body_size=MAX_BYTES + 1
+        )
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot serve on {args.host}, port {args.port} ({error}). Try another --port."
+        ) from error
+    address = f"[{host}]" if ":" in host else host
+    print(f"uxo-dss is at http://{address}:{server.effective_port}/ (Ctrl+C stops it)", flush=True)
+    print(f"Data folder: {folder}", flush=True)
+    server.run()
+
+
+def _dashboard_folder() -> Path:
+    """A wheel has app.py, pages and assets inside the package; a checkout has them beside it."""
+    package = Path(dss_core.__file__).parent
+    return package / "_dashboard" if (package / "_dashboard").is_dir() else package.parent

@@ -1,0 +1,49 @@
+"""Files that a page is working on, kept under their SHA-256 and outside the cache."""
+
+import hashlib
+import re
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from dss_core.errors import InputError
+from dss_core.files.tables import Source
+from dss_core.runtime.folders import data_folder
+
+KEPT_DAYS = 30
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    sha256: str
+
+    def path(self) -> Path:
+        path = data_folder("uploads") / self.sha256
+        if not (re.fullmatch("[0-9a-f]{64}", self.sha256) and path.is_file()):
+            raise InputError(f"{self.name} is no longer on the server. Upload it again.")
+        return path
+
+    def source(self) -> Source:
+        return Source(self.name, Source.from_path(self.path()).content)
+
+
+def store(name: str, stream: IO[bytes]) -> Upload:
+    """Copy a stream to the data folder, and drop uploads that are past their time."""
+    folder, digest = data_folder("uploads"), hashlib.sha256()
+    try:
+        for old in folder.iterdir():
+            if old.is_file() and time.time() - old.stat().st_mtime > KEPT_DAYS * 86400:
+                old.unlink(missing_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            partial = Path(scratch) / "partial"
+            with partial.open("wb") as file:
+                while block := stream.read(2**20):
+                    digest.update(block)
+                    file.write(block)
+            partial.replace(folder / digest.hexdigest())
+    except OSError as error:
+        raise InputError(f"{name} could not be stored: {error.strerror}.") from error
+    return Upload(name, digest.hexdigest())

@@ -1,0 +1,1 @@
+"""Results as sentences, tables and charts. Page, command and report only render these."""

@@ -1,0 +1,88 @@
+"""The parts that any result is shown in, free of the medium."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from numpy.typing import ArrayLike
+
+Tone = Literal["good", "caution", "bad", "neutral"]
+
+# After Okabe and Ito, so that colour-blind readers can tell them apart on light and dark.
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY = (
+    "#1f83c4", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#8b929b",
+)  # fmt: skip
+PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY)
+
+
+@dataclass(frozen=True)
+class Figure:
+    label: str
+    value: str
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Answer:
+    title: str
+    text: str
+    tone: Tone = "neutral"
+    figures: Sequence[Figure] = ()
+    warnings: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Marked:
+    """A table cell with a tone. The text carries the meaning; the colour only repeats it."""
+
+    text: str
+    tone: Tone
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Listing:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | Marked]]
+    caption: str = ""
+    wide: bool = False
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    log: bool = False
+    percent: bool = False
+    limits: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Series:
+    """NaN breaks a line. A band lies between `y` and `y2`. Only a name gets a legend entry."""
+
+    kind: Literal["line", "dashed", "faint", "band", "area", "bars", "dots", "points", "marker"]
+    name: str
+    x: ArrayLike
+    y: ArrayLike
+    color: str = BLUE
+    y2: ArrayLike | None = None
+    symbol: Literal["circle", "square", "diamond", "triangle-up", "x"] = "circle"
+    labels: Sequence[str] | None = None
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    x: Axis
+    y: Axis
+    series: list[Series] = field(default_factory=list)
+    caption: str = ""
+    equal_scale: bool = False
+    wide: bool = False
+
+
+Block = Answer | Listing | Chart

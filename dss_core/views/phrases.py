@@ -1,0 +1,19 @@
+"""Numbers in words."""
+
+from math import floor
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that a confidence of 94.96% never reads as 95%."""
+    if 0 < share < 0.001:
+        return "under 0.1%"
+    return f"{min(floor(share * 1000 + 1e-9), 1000) / 10:g}%"
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'s' * (n != 1)}"
+
+
+def sentence(text: object) -> str:
+    """With a capital first letter, and the rest as it is."""
+    return str(text)[:1].upper() + str(text)[1:]

@@ -1,0 +1,147 @@
+"""A stop-dig assessment as an answer and tables."""
+
+from dss_core.files.dig_lists import DigFile
+from dss_core.files.dig_vocabulary import MEANINGS, ROLES
+from dss_core.stopdig.assessment import Assessment, Published, reasons_to_dig
+from dss_core.stopdig.dig_list import DigList
+from dss_core.views import stop_dig_wording as wording
+from dss_core.views.blocks import Answer, Figure, Listing, Marked, Tone
+from dss_core.views.phrases import percent, sentence
+
+_CHECK_TONES: dict[str, Tone] = {"pass": "good", "fail": "bad", "not applicable": "neutral"}
+
+
+def answer(result: Assessment) -> Answer:
+    counts, figures = result.counts, []
+    if result.verdict:
+        plan = result.verdict.plan
+        figures = [
+            Figure("Confidence now", percent(plan.confidence_now), f"that {plan.goal}"),
+            Figure("More digs", f"{plan.additional_digs:,}", f"costing {result.cost(plan):,.0f}"),
+            Figure("Dig to rank", f"{plan.dig_to_rank:,}", f"now at rank {counts.front_rank:,}"),
+        ]
+    seeds = f", {counts.seeds:,} of them seeds" * bool(counts.seeds)
+    figures.append(
+        Figure(
+            "TOI found",
+            f"{counts.toi:,}",
+            f"in {counts.dug:,} of {counts.anomalies:,} anomalies{seeds}",
+        )
+    )
+    complete = all(check.status != "fail" for check in result.checklist)
+    tone: Tone = "neutral" if result.verdict is None else "caution"
+    if counts.deep_find_rank is not None:
+        tone = "bad"
+    elif result.decision == "stop" and complete:
+        tone = "good"
+    notes = [*wording.sensitivity(result), wording.SCOPE]
+    return Answer(
+        wording.title(result),
+        wording.headline(result),
+        tone,
+        figures,
+        wording.warnings(result),
+        notes,
+    )
+
+
+def next_digs(digs: DigList, result: Assessment, most: int) -> Listing | None:
+    entries = result.next_digs
+    if not len(entries):
+        return None
+    rows = [
+        [digs.ids[entry], str(digs.rank[entry]) if digs.ranked[entry] else "", reason]
+        for entry, reason in zip(entries[:most], reasons_to_dig(digs, result), strict=False)
+    ]
+    caption = f"The first {most:,} of {len(entries):,}." if len(entries) > most else ""
+    return Listing("Next digs", ["ID", "Rank", "Why"], rows, caption)
+
+
+def model_tables(result: Assessment) -> list[Listing]:
+    published = Listing(
+        "The published tests",
+        ["Binormal fit", "a", "b", "Correlation", "Test 1 rank", "Test 2 rank"],
+        [_published_row(entry) for entry in (result.by_runs, result.by_order_statistics)],
+        f"{wording.comparison(result)} They come from SERDP MR-2226 and do not give the verdict.",
+    )
+    if result.verdict is None:
+        return [published]
+    goals = Listing(
+        "What each goal costs",
+        ["Goal", "Confidence now", "More digs", "Cost"],
+        [
+            [
+                sentence(plan.goal),
+                percent(plan.confidence_now),
+                f"{plan.additional_digs:,}",
+                f"{result.cost(plan):,.0f}",
+            ]
+            for plan in (result.verdict.plan, *result.verdict.other_goals)
+        ],
+        f"To reach {percent(result.settings.confidence)} confidence, at "
+        f"{result.settings.cost_per_dig:,g} a dig, if no further TOI turns up. Yours comes first.",
+    )
+    return [goals, published]
+
+
+def evidence(result: Assessment) -> list[Listing]:
+    checks = Listing(
+        "Checklist",
+        ["Result", "Check", "Evidence"],
+        [
+            [Marked(sentence(c.status), _CHECK_TONES[c.status]), c.title, c.evidence]
+            for c in result.checklist
+        ],
+        "The numbers are project settings, not regulation.",
+    )
+    sampling = Listing(
+        "Random sampling, with no model",
+        ["To show at most this many TOI left", "Clean random digs", "Cost"],
+        [
+            [f"{left:,}", f"{size:,}", f"{size * result.settings.cost_per_dig:,.0f}"]
+            for left, size in result.sample_sizes
+        ],
+        wording.sampling(result),
+    )
+    return [checks, sampling]
+
+
+def reading(file: DigFile) -> Listing:
+    layout, rows = file.layout, []
+    for index, part in enumerate(layout.files):
+        name = part.name + f", sheet {part.sheet}" * bool(part.sheet)
+        rows += [
+            [name, f"column '{header}'", ROLES[role], ""]
+            for role, header in part.columns.items()
+            if header
+        ]
+        rows += [
+            [
+                name,
+                f"value '{value.value}'",
+                MEANINGS[value.role][str(value.meaning)],
+                f"{value.count:,}",
+            ]
+            for value in layout.values
+            if value.file == index
+        ]
+    notes = [f"A {layout.toi_score} score is TOI-like."] * layout.ordered_by_score + file.notes
+    return Listing(
+        "What was read", ["File", "Found", "Read as", "Rows"], rows, " ".join(notes), wide=True
+    )
+
+
+def _published_row(entry: Published) -> list[str]:
+    fit = entry.tests.fit
+    if not fit.exists:
+        return [f"By {fit.method}", "no fit", "no fit", "", "withheld", "withheld"]
+    a, b, covariance = fit.estimate()
+    spread_a, spread_b = covariance.diagonal() ** 0.5
+    ranks = [f"{rank:,}" for rank in entry.ranks] if entry.ranks else ["withheld"] * 2
+    return [
+        f"By {fit.method}",
+        f"{a:.2f} ± {spread_a:.2f}",
+        f"{b:.2f} ± {spread_b:.2f}",
+        f"{entry.tests.correlation:.3f}",
+        *ranks,
+    ]

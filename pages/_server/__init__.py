@@ -1,0 +1,1 @@
+"""Routes and checks that run under Dash, on the Flask server."""

@@ -1,0 +1,85 @@
+"""Answers, tables and charts on the page."""
+
+from base64 import b64encode
+from collections.abc import Iterable
+
+from dash import html
+from dash.development.base_component import Component
+
+from dss_core.files.export import to_csv
+from dss_core.views.blocks import Answer, Block, Chart, Listing, Marked
+from pages._ui.graph import graph
+from pages._ui.shell import aria, icon
+
+
+def cards(blocks: Iterable[Block | None]) -> Component:
+    return html.Div([card(block) for block in blocks if block], className="cards")
+
+
+def card(block: Block, graph_id: str | None = None) -> Component:
+    if isinstance(block, Answer):
+        return _answer(block)
+    body = graph(block, graph_id) if isinstance(block, Chart) else _table(block)
+    title = [html.H3(block.title), _download(block)]
+    caption = html.P(block.caption, className="caption") if block.caption else None
+    return html.Section(
+        [html.Div(title, className="card-title"), caption, body],
+        className="card" + " wide" * block.wide,
+    )
+
+
+def _answer(answer: Answer) -> Component:
+    figures = [
+        html.Div(
+            [
+                html.Div(f.label, className="label"),
+                html.Div(f.value, className="value"),
+                html.Div(f.note, className="note"),
+            ]
+        )
+        for f in answer.figures
+    ]
+    return html.Section(
+        [
+            html.H2([icon(answer.tone), answer.title]),
+            html.P(answer.text, className="lead"),
+            *(html.P(warning, className="warning") for warning in answer.warnings),
+            html.Div(figures, className="figures") if figures else None,
+            html.Ul([html.Li(note) for note in answer.notes], className="notes")
+            if answer.notes
+            else None,
+        ],
+        className=f"card wide answer {answer.tone}",
+    )
+
+
+def _table(listing: Listing) -> Component | None:
+    def cell(value: str | Marked) -> Component:
+        return html.Td(
+            html.Span(value.text, className=f"mark {value.tone}")
+            if isinstance(value, Marked)
+            else value
+        )
+
+    if not listing.rows:
+        return None
+    head = html.Thead(html.Tr([html.Th(title, scope="col") for title in listing.header]))
+    body = html.Tbody([html.Tr([cell(value) for value in row]) for row in listing.rows])
+    return html.Div(
+        html.Table([head, body]),
+        className="scroll",
+        tabIndex=0,
+        role="group",
+        **aria(label=listing.title),
+    )
+
+
+def _download(block: Listing | Chart) -> Component | None:
+    """A chart downloads from the camera in its own toolbar."""
+    if isinstance(block, Chart) or not block.rows:
+        return None
+    columns = {title: [str(row[i]) for row in block.rows] for i, title in enumerate(block.header)}
+    address = "data:text/csv;base64," + b64encode(to_csv(columns)).decode()
+    return html.A(
+        "CSV", href=address, download=f"{block.title}.csv", **aria(label=f"{block.title} as CSV")
+    )

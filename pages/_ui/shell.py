@@ -1,0 +1,82 @@
+"""The frame round every page."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import dash
+import dash_mantine_components as dmc
+from dash import dcc, html, set_props
+from dash.development.base_component import Component
+
+from dss_core import __version__
+from dss_core.errors import InputError
+from pages._ui.state import SHARED_STORES
+
+INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>{%metas%}<title>{%title%}</title><link rel="icon" href="/assets/logo.svg">{%css%}</head>
+<body>{%app_entry%}<div hidden>{%config%}{%scripts%}{%renderer%}</div></body>
+</html>"""
+
+DOWNLOAD = "download"
+
+_THEME: Any = {
+    "primaryColor": "blue",
+    "primaryShade": {"light": 9, "dark": 8},
+    "defaultRadius": "md",
+    "fontFamily": "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif",
+    "headings": {"fontWeight": "650"},
+    "respectReducedMotion": True,
+}
+
+
+def layout(links: Sequence[tuple[str, str]]) -> Component:
+    header = html.Header(
+        [
+            dcc.Link(
+                [html.Img(src="/assets/logo.svg", alt=""), "uxo-dss"], href="/", className="brand"
+            ),
+            html.Nav(
+                [dmc.NavLink(label=title, href=path, active="partial") for title, path in links]
+            ),
+            dmc.ColorSchemeToggle(
+                lightIcon=icon("sun"),
+                darkIcon=icon("moon"),
+                variant="default",
+                size="lg",
+                **aria(label="Switch between light and dark"),
+            ),
+        ],
+        className="top",
+    )
+    return dmc.MantineProvider(
+        [
+            html.A("Skip to the content", href="#main", className="skip"),
+            header,
+            html.Main(dash.page_container, id="main"),
+            html.Footer(
+                f"uxo-dss {__version__}. Methods after SERDP MR-2226. Nothing leaves this server."
+            ),
+            dmc.NotificationContainer(id="notifications"),
+            dcc.Download(id=DOWNLOAD),
+            *(store.component() for store in SHARED_STORES),
+        ],
+        theme=_THEME,
+        defaultColorScheme="auto",
+    )
+
+
+def icon(name: str) -> Component:
+    return html.Span(className=f"icon icon-{name}")
+
+
+def aria(**attributes: str) -> dict[str, Any]:
+    return {f"aria-{name}": value for name, value in attributes.items()}
+
+
+def notify(error: Exception) -> None:
+    """For an error with no place of its own on the page."""
+    known = isinstance(error, InputError)
+    message = str(error) if known else "Something went wrong, and the server's log has the details."
+    note = {"action": "show", "message": message, "color": "red", "autoClose": 15_000}
+    set_props("notifications", {"sendNotifications": [note]})

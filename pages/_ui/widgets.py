@@ -1,0 +1,143 @@
+"""Inputs and page furniture."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from dss_core.errors import InputError
+from dss_core.files.tables import MAX_BYTES
+from pages._ui.shell import icon
+
+REMEMBERED: dict[str, Any] = {"persistence": True, "persistence_type": "session"}
+
+
+def page(title: str, question: str, *sections: Component | None) -> Component:
+    heading = html.Div([html.H1(title), html.P(question)], className="page-title")
+    return html.Div([heading, *sections], className="page")
+
+
+def section(title: str, text: str, *children: Component) -> Component:
+    return html.Section(
+        [html.Div([html.H2(title), html.P(text, className="caption")]), *children], className="part"
+    )
+
+
+def row(*children: Component | str | None) -> Component:
+    return html.Div(list(children), className="row")
+
+
+def live(element_id: str, announce: bool = False) -> Component:
+    """A region that a callback fills. app.css shows progress on it after half a second."""
+    return html.Div(id=element_id, className="live", role="status" if announce else None)
+
+
+def folded(title: str, *children: Component | None, fold_id: str | None = None) -> Component:
+    identity: dict[str, Any] = {"id": fold_id} if fold_id else {}
+    item = dmc.AccordionItem(
+        [
+            dmc.AccordionControl(title),
+            dmc.AccordionPanel(html.Div(list(children), className="part")),
+        ],
+        value="open",
+    )
+    return dmc.Accordion(
+        item,
+        variant="contained",
+        chevronPosition="left",
+        className="fold",
+        keepMountedMode="display-none",
+        **identity,
+    )
+
+
+def terms(*entries: tuple[str, str]) -> Component:
+    return html.Dl([part for term, text in entries for part in (html.Dt(term), html.Dd(text))])
+
+
+def problem(*messages: object, title: str | None = None) -> Component:
+    return html.Div(
+        [html.Strong(title) if title else None, *(html.P(str(text)) for text in messages)],
+        className="problem",
+        role="alert",
+    )
+
+
+def button(
+    label: str, button_id: str | dict[str, Any], *, main: bool = False, **props: Any
+) -> Component:
+    return dmc.Button(label, id=button_id, variant="filled" if main else "default", **props)
+
+
+def number(
+    field_id: str | dict[str, Any],
+    label: str,
+    value: float | None,
+    help_text: str | None = None,
+    **props: Any,
+) -> Component:
+    """Never clamps: a value out of range stays as typed and gets its error from the core."""
+    return dmc.NumberInput(
+        id=field_id,
+        label=label,
+        value="" if value is None else value,
+        description=help_text,
+        clampBehavior="none",
+        hideControls=True,
+        debounce=150,
+        allowedDecimalSeparators=["."],
+        inputWrapperOrder=["label", "input", "description", "error"],
+        **props,
+    )
+
+
+def choice(
+    field_id: str | dict[str, Any],
+    label: str,
+    options: Mapping[str, str] | Sequence[str],
+    value: str | None,
+    help_text: str | None = None,
+    **props: Any,
+) -> Component:
+    labels = options if isinstance(options, Mapping) else {option: option for option in options}
+    return dmc.Select(
+        id=field_id,
+        label=label,
+        data=[{"value": key, "label": text} for key, text in labels.items()],
+        value=value,
+        description=help_text,
+        allowDeselect=False,
+        inputWrapperOrder=["label", "input", "description", "error"],
+        **props,
+    )
+
+
+def typed_number(value: object, field: str, *, whole: bool = False) -> Any:
+    """The number in an input, which holds text while it is empty or half typed."""
+    try:
+        result = float(str(value))
+    except ValueError:
+        raise InputError("Enter a number.", field=field) from None
+    if whole and not result.is_integer():
+        raise InputError(f"{result:g} is not a whole number.", field=field)
+    return int(result) if whole else result
+
+
+def drop_zone(zone_id: str, label: str, hint: str, max_bytes: int = MAX_BYTES) -> Component:
+    """assets/upload.js sends the file, then puts its name and SHA-256 in the store `zone_id`."""
+    data: dict[str, Any] = {"data-store": zone_id, "data-max-bytes": max_bytes}
+    text = html.Span([html.Strong(label), html.Small(hint)])
+    return html.Div(
+        [
+            html.Button([icon("upload"), text], id=f"{zone_id}-zone", className="drop", **data),
+            html.Div(id=f"{zone_id}-status", className="upload-status", role="status"),
+            dcc.Store(id=zone_id),
+        ],
+        className="drop-zone",
+    )
+
+
+def synthetic_badge() -> Component:
+    return html.Span("Synthetic example", className="mark caution")

@@ -1,0 +1,126 @@
+"""The checklist's numbers, and the random validation sample."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, callback, ctx, dcc, html, no_update
+from dash.development.base_component import Component
+
+from dss_core.cached import stop_dig as core
+from dss_core.errors import InputError
+from dss_core.files.dig_lists import field_sheet
+from dss_core.stopdig.sampling import ValidationDraw
+from dss_core.stopdig.settings import StopSettings
+from pages._ui.shell import DOWNLOAD
+from pages._ui.widgets import REMEMBERED, button, number, row, typed_number
+from pages.stop_dig.verdict import DRAW, REQUEST
+
+
+def layout() -> Component:
+    usual = StopSettings()
+    checklist = [
+        number("stop-clean_digs", "Clean digs past the last TOI", usual.clean_digs, **REMEMBERED),
+        number("stop-validation_digs", "Validation digs", usual.validation_digs, **REMEMBERED),
+        number(
+            "stop-analyst_stop_rank",
+            "Analyst's stop rank",
+            None,
+            "Blank: the last rank marked “dig”, or else dug.",
+            **REMEMBERED,
+        ),
+    ]
+    sample = [
+        dmc.TextInput(
+            id="draw-seed", label="Regulator's seed", placeholder="Any word or number", **REMEMBERED
+        ),
+        number(
+            "draw-after",
+            "Draw from after rank",
+            None,
+            "Blank: where digging stands now.",
+            **REMEMBERED,
+        ),
+    ]
+    return html.Div(
+        [
+            html.Section(
+                [html.H3("Checklist settings"), html.Div(checklist, className="fields")],
+                className="card part",
+            ),
+            html.Section(
+                [
+                    html.H3("Validation sample"),
+                    html.P(
+                        "The same seed and rank always draw the same anomalies. Fill in the "
+                        "sample's "
+                        "result column, then add it under “Add field results”.",
+                        className="caption",
+                    ),
+                    html.Div(sample, className="fields"),
+                    row(
+                        button("Draw sample", "draw-start", main=True),
+                        button("Download CSV", "draw-csv"),
+                        button("Download XLSX", "draw-xlsx"),
+                        button("Clear", "draw-clear"),
+                    ),
+                    html.P(id="draw-status", className="caption", role="status"),
+                ],
+                className="card part",
+            ),
+        ],
+        className="cards",
+    )
+
+
+@callback(
+    DRAW.output,
+    Output("draw-seed", "error"),
+    Input("draw-start", "n_clicks"),
+    Input("draw-clear", "n_clicks"),
+    State("draw-seed", "value"),
+    State("draw-after", "value"),
+    REQUEST.state,
+    prevent_initial_call=True,
+)
+def draw_sample(
+    _start: int, _clear: int, seed: str | None, after: object, data: object
+) -> tuple[Any, str | None]:
+    if ctx.triggered_id == "draw-clear":
+        return None, None
+    try:
+        request = REQUEST.need(data)
+        front = core.assessment(request).counts.front_rank
+        rank = front if after in ("", None) else typed_number(after, "after", whole=True)
+        return DRAW.write(ValidationDraw(seed or "", rank, request.settings.validation_digs)), None
+    except InputError as error:
+        return no_update, str(error)
+
+
+@callback(
+    Output("draw-status", "children"),
+    *(Output(f"draw-{name}", "disabled") for name in ("csv", "xlsx", "clear")),
+    DRAW.input,
+)
+def show_draw(data: object) -> tuple[Any, ...]:
+    draw = DRAW.read(data)
+    text = draw and f"Drawn with seed “{draw.seed}” after rank {draw.after_rank:,}. Keep both."
+    return text, *[draw is None] * 3
+
+
+@callback(
+    Output(DOWNLOAD, "data", allow_duplicate=True),
+    Input("draw-csv", "n_clicks"),
+    Input("draw-xlsx", "n_clicks"),
+    REQUEST.state,
+    prevent_initial_call=True,
+)
+def download_sample(csv: int | None, xlsx: int | None, data: object) -> Any:
+    if not (csv or xlsx):
+        return no_update
+    request, name = REQUEST.need(data), f"validation-sample.{ctx.triggered_id.rpartition('-')[2]}"
+    if (result := core.assessment(request).validation) is None:
+        return no_update
+    file, table = core.dig_file(request.spec), core.table(request.spec)
+    return dcc.send_bytes(
+        field_sheet(name, file, table, result.sample, ["validation"] * len(result.sample)), name
+    )

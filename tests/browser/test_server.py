@@ -1,0 +1,85 @@
+import subprocess
+import sys
+import sysconfig
+import venv
+from http.client import HTTPConnection
+from pathlib import Path
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+from serving import serving
+
+ROOT = Path(__file__).parents[2]
+PAGES = ["/", "/stop-dig"]
+
+
+def status(server, method="GET", path="/", **headers):
+    connection = HTTPConnection(server.removeprefix("http://"))
+    connection.request(method, path, headers=headers)
+    return connection.getresponse().status
+
+
+def test_foreign_host_and_origin_are_refused(server):
+    assert status(server) == status(server, Origin=server) == status(server, path="/healthz") == 200
+    for host in ("site.example", "127.0.0.1.site.example", "site.example@127.0.0.1", "["):
+        assert status(server, Host=host) == 403
+    for origin in ("http://site.example", "null", "http://127.0.0.1:1"):
+        assert status(server, "POST", "/upload", Origin=origin) == 403
+
+
+def test_binding_beyond_loopback_is_refused(refusal):
+    assert "no accounts" in refusal("serve", "--host", "0.0.0.0")
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1366), ("dark", 800)])
+def test_pages_are_accessible_and_fit_the_screen(open_page, server, scheme, width):
+    page = open_page(server, color_scheme=scheme, viewport={"width": width, "height": 900})
+    for path in PAGES:
+        page.goto(path)
+        expect(page.locator("h1")).to_be_visible()
+        page.wait_for_load_state("networkidle")
+        expect(page.locator('[data-dash-is-loading="true"]')).to_have_count(0)
+        found = Axe().run(page).response["violations"]
+        serious = [
+            (v["id"], v["nodes"][0]["html"])
+            for v in found
+            if v["impact"] in ("serious", "critical")
+        ]
+        assert serious == [], path
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+
+
+def test_wheel_serves_the_dashboard_outside_the_checkout(open_page, tmp_path):
+    def run(*words):
+        subprocess.run(words, check=True, capture_output=True, cwd=tmp_path)
+
+    run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT)  # the wheel comes from the sdist
+    venv.create(tmp_path / "env")
+    paths = sysconfig.get_paths(vars=dict.fromkeys(("base", "platbase"), str(tmp_path / "env")))
+    python = Path(paths["scripts"], Path(sys.executable).name)
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        python,
+        "install",
+        "--no-deps",
+        next(tmp_path.glob("*.whl")),
+    )
+    assert {path.name.split("-")[0] for path in Path(paths["purelib"]).iterdir()} == {
+        "dss_core",
+        "uxo_dss",
+    }
+    # Borrow the dependencies. A path in a .pth file does not bring in the editable install.
+    Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    with serving(
+        tmp_path / "data", program=[Path(paths["scripts"], "uxo-dss")], cwd=tmp_path
+    ) as address:
+        page = open_page(address)
+        for path in PAGES[1:]:
+            page.goto(path)
+            expect(page.locator(".answer").first).to_be_visible()
+            expect(page.locator(".answer").first).to_have_css("border-left-width", "5px")
+        page.close()
