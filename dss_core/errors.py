@@ -1,6 +1,9 @@
 """The error that bad input raises, and the checks that several packages share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 class InputError(ValueError):
@@ -18,6 +21,24 @@ def check_confidence(confidence: float) -> None:
             "to 0.999 (99.9%).",
             field="confidence",
         )
+
+
+def check_range(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise InputError(
+            f"{name} is {value:g}; it must lie from {low:,g} to {high:,.10g}.", field=name
+        )
+
+
+def look_up(field: str, name: str, options: Mapping[str, T]) -> T:
+    """Find a name however it is spaced or capitalised: '37 MM' finds '37mm'."""
+    for key, option in options.items():
+        if "".join(key.casefold().split()) == "".join(name.casefold().split()):
+            return option
+    raise InputError(
+        f"{field} is '{name}'; use {name_some([*options], 30).replace(' and ', ' or ')}.",
+        field=field,
+    )
 
 
 def name_some(items: Sequence[object], most: int = 5) -> str:

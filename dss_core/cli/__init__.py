@@ -26,6 +26,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print("uxo-dss:", re.sub(r"[\x00-\x09\x0b-\x1f]", " ", str(error)), file=sys.stderr)
         return 2
+    except BrokenPipeError:  # as with `| head`; Python would complain again when it flushes
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return 130
     return 0

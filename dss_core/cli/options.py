@@ -56,10 +56,15 @@ def _reading(parser: ArgumentParser) -> None:
     group.add_argument("--toi-score", choices=("high", "low"), help="TOI-like end of the score")
     group.add_argument("--sheet", help="worksheet that holds the list")
     for option, metavar, text in (
-        ("column", "ROLE=HEADER", "id, rank, score, result, category, seed, easting or northing"),
+        (
+            "column",
+            "ROLE=HEADER",
+            "id, rank, score, result, dug, category, seed, easting or northing",
+        ),
         ("result", "VALUE=MEANING", "toi, seed, clutter or unknown"),
         ("category", "VALUE=MEANING", "training, cannot-analyze, dig, no-dig or ranked"),
         ("seed-value", "VALUE=MEANING", "seed or not-seed"),
+        ("dug-value", "VALUE=MEANING", "dug or not-dug"),
     ):
         group.add_argument(
             f"--{option}", type=_pair, action="append", default=[], metavar=metavar, help=text

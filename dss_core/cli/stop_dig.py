@@ -19,7 +19,12 @@ from dss_core.views import stop_dig_wording as wording
 
 
 def read_choices(args: Namespace, *results: FileChoices) -> ReadChoices:
-    meanings = {"result": args.result, "category": args.category, "seed": args.seed_value}
+    meanings = {
+        "result": args.result,
+        "category": args.category,
+        "seed": args.seed_value,
+        "dug": args.dug_value,
+    }
     return ReadChoices(
         (FileChoices(args.sheet, dict(args.column)), *results),
         {

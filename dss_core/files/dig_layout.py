@@ -9,7 +9,7 @@ from dss_core.files import dig_vocabulary as vocabulary
 from dss_core.files.tables import Source, Table, header_key, plain, read_table
 
 _MAX_DISTINCT_VALUES = 200
-_RESULT_ROLES = ("id", "result", "seed")
+_RESULT_ROLES = ("id", "result", "dug", "seed")
 
 
 @dataclass(frozen=True)
@@ -108,6 +108,16 @@ def understand(tables: Sequence[Table], choices: ReadChoices) -> Layout:
         for role in vocabulary.MEANINGS:
             if column := columns.get(role):
                 values += _values(table, index, role, column, choices, questions)
+    own = [value.meaning for value in values if value.file == 0 and value.role in ("result", "dug")]
+    complete = own and not {"unknown", "not-dug"} & {*own}
+    if complete and len(tables) > 1 and "result" not in choices.for_file(0).columns:
+        text = (
+            f"Column '{files[0].columns['result']}' of {tables[0].name} already has a value in "
+            "every "
+            "row. Choose it again if those are dig results, or no column if they are predictions."
+        )
+        questions.append(Question(text, "--column result=HEADER, or --column result="))
+        files[0].columns["result"] = None
     layout = Layout(files, values, choices.toi_score, questions)
     if layout.ordered_by_score and choices.toi_score is None:
         text = (
@@ -131,7 +141,7 @@ def _columns(
     unsure = set()
     for role in roles:
         found = [h for h in vocabulary.columns_for(role, headers) if h not in chosen.values()]
-        if role in ("rank", "result", "category", "seed"):
+        if role in ("rank", "category", "seed"):
             found = [header for header in found if any(table.columns[header])] or found[:1]
         decides = role not in ("id", "easting", "northing") and (
             role != "score" or not columns["rank"]
@@ -143,7 +153,7 @@ def _columns(
             found = []
         columns[role] = chosen.get(role, found[0] if found else None)
 
-    needed = ["id"] * (n_files > 1) + ["result"] * (index > 0 or n_files == 1)
+    needed = ["id"] * (index > 0) + ["result"] * (index > 0 or n_files == 1)
     needed += ["rank"] * (index == 0 and not columns["score"] and "score" not in unsure)
     for role in needed:
         if columns[role] is None and role not in unsure:
@@ -200,7 +210,7 @@ def _values(
     for name in unknown[:10]:
         rows = table.rows(i for i, cell in enumerate(cells) if cell == name)
         text = f"What does {name[:60]!r} mean in column '{column}' of {table.name} ({rows})?"
-        option = "--seed-value" if role == "seed" else f"--{role}"
+        option = f"--{role}-value" if role in ("seed", "dug") else f"--{role}"
         questions.append(Question(text, f'{option} "{name[:60]}={"|".join(allowed)}"'))
     return values
 

@@ -49,19 +49,23 @@ def build_dig_list(tables: Sequence[Table], layout: Layout) -> DigFile:
     ranked = group == Group.RANKED
     rank = _ranks(table, layout, ranked)
     ids = _ids(table, columns["id"])
-    outcome, seed = _outcomes(tables, layout, ids)
-
     identity = ids or ["\0".join(row) for row in zip(*table.columns.values(), strict=True)]
     tiebreak = np.argsort(sorted(range(len(rank)), key=identity.__getitem__))
+    ids = ids or _stand_in_ids(rank, tiebreak)
+    outcome, seed = _outcomes(tables, layout, ids)
+    lost_seeds = np.flatnonzero(seed & (outcome == Outcome.CLUTTER))
+    outcome[lost_seeds] = Outcome.UNKNOWN
     rows = dig_order(rank, outcome, group, tiebreak)
-    names = (
-        [ids[row] for row in rows.tolist()] if ids else _stand_in_ids(rank[rows], tiebreak[rows])
-    )
+    names = [ids[row] for row in rows.tolist()]
     marked = rank[category == "dig"]
     stop = int(marked.max()) if len(marked) else None
     digs = DigList(names, rank[rows], outcome[rows], group[rows], seed[rows], stop)
 
     notes = _notes_on_ranks(rank[ranked], rank[~ranked], layout)
+    if len(lost_seeds):
+        notes.append(
+            f"The seed in {table.rows(lost_seeds)} was not recovered, so it counts as undug."
+        )
     easting = northing = None
     if columns["easting"] and columns["northing"]:
         easting = read_numbers(table, columns["easting"])[rows]
@@ -146,19 +150,31 @@ def _stand_in_ids(rank: Ints, tiebreak: Ints) -> list[str]:
     within = np.empty_like(rank)
     within[order] = np.arange(len(rank)) - np.searchsorted(rank[order], rank[order])
     return [
-        f"{r}/{w + 1}" if w else str(r) for r, w in zip(rank.tolist(), within.tolist(), strict=True)
+        f"rank-{r}/{w + 1}" if w else f"rank-{r}"
+        for r, w in zip(rank.tolist(), within.tolist(), strict=True)
     ]
 
 
-def _outcomes(tables: Sequence[Table], layout: Layout, ids: list[str] | None) -> tuple[Ints, Bools]:
+def _outcomes(tables: Sequence[Table], layout: Layout, ids: list[str]) -> tuple[Ints, Bools]:
     """A hole with any TOI in it is a TOI, and a seed only if no munition shared the hole."""
-    size = len(tables[0].row_numbers)
-    outcome, seed = np.zeros(size, np.int64), np.zeros(size, bool)
-    real = np.zeros(size, bool)
+    outcome = np.zeros(len(ids), np.int64)
+    seed, real = np.zeros((2, len(ids)), bool)
     for index, table in enumerate(tables):
-        rows = _join(table, layout, index, ids or []) if index else np.arange(size)
+        rows = _join(table, layout, index, ids) if index else np.arange(len(ids))
         result = _meanings(table, index, "result", layout)
         found = np.select([result == name for name in _OUTCOMES], [*_OUTCOMES.values()], 0)
+        columns = layout.files[index].columns
+        if columns["dug"]:
+            undug = _meanings(table, index, "dug", layout) == "not-dug"
+            refuse_cells(
+                table, columns["dug"], undug & (found == Outcome.TOI), "a yes beside a TOI"
+            )
+            found[undug] = Outcome.UNKNOWN
+        if index:  # clutter in a hole does not settle another find there that is still pending
+            pending = (result == "unknown") & np.array(
+                [*map(bool, table.columns[str(columns["result"])])]
+            )
+            found[(found == Outcome.CLUTTER) & np.isin(rows, rows[pending])] = Outcome.UNKNOWN
         flagged = _meanings(table, index, "seed", layout) == "seed"
         np.maximum.at(outcome, rows, found)
         seed[rows[flagged | (result == "seed")]] = True

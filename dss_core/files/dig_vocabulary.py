@@ -12,6 +12,7 @@ ROLES = {
     "rank": "Rank",
     "score": "Score",
     "result": "Dig result",
+    "dug": "Dug",
     "category": "Category",
     "seed": "Seed",
     "easting": "Easting",
@@ -29,6 +30,7 @@ _HEADERS = {
         "result, results, digresult, digresults, fieldresult, groundtruth, truth, label, "
         "outcome, find, finds, finding, toi, istoi, intrusiveresult, recovered"
     ),
+    "dug": _words("dug, isdug, excavated, investigated"),
     "category": _words("category, digcategory, digdecision, decision, dig"),
     "seed": _words("seed, isseed, seeded, qcseed, qaseed, blindseed"),
     "easting": _words("easting, eastingm, utme, utmx, east, x, xm"),
@@ -45,6 +47,7 @@ MEANINGS = {
         "no-dig": "Ranked: do not dig",
         "ranked": "Ranked",
     },
+    "dug": {"dug": "Dug", "not-dug": "Not dug"},
     "seed": {"seed": "Seed", "not-seed": "Not a seed"},
 }
 
@@ -79,14 +82,23 @@ _VALUES = {
         ),
         "ranked": _words(", ranked"),
     },
+    "dug": {"dug": ("dug", *_YES), "not-dug": ("", "not dug", *_NO)},
     "seed": {"seed": ("seed", *_YES), "not-seed": ("", *_NO)},
 }
 _MEANING_OF = {
     role: {word: meaning for meaning, words in meanings.items() for word in words}
     for role, meanings in _VALUES.items()
 }
-_FLAGS = {"result": ("clutter", "toi"), "seed": ("not-seed", "seed")}
-_FLAG_HEADERS = {"label", "groundtruth", "truth", "toi", "istoi", *_HEADERS["seed"]}
+_FLAGS = {"result": ("clutter", "toi"), "seed": ("not-seed", "seed"), "dug": ("not-dug", "dug")}
+_FLAG_HEADERS = {
+    "label",
+    "groundtruth",
+    "truth",
+    "toi",
+    "istoi",
+    *_HEADERS["seed"],
+    *_HEADERS["dug"],
+}
 
 
 def _key(header: str) -> str:
@@ -111,6 +123,7 @@ def usual_meanings(role: str, header: str, values: list[str]) -> list[str | None
     """
     digits = {value: value.removesuffix(".0") for value in values if any(map(str.isdigit, value))}
     is_flag = role in _FLAGS and _key(header) in _FLAG_HEADERS and {*digits.values()} <= {"0", "1"}
+    is_flag = is_flag and not any(map(str.isdigit, header))  # a legend, as in "Label (0=TOI)"
     meanings: list[str | None] = []
     for value in values:
         if is_flag and value in digits:

@@ -87,12 +87,15 @@ def read_table(
     if not source.content.strip():
         raise InputError(f"{source.name} is empty.")
 
+    def merit_of(cells: list[str]) -> tuple[int, int]:
+        """A value such as 'TOI' is also a known header, but a row with numbers in it is data."""
+        numbers = sum(cell.strip().replace(".", "").isdigit() for cell in cells)
+        known = sum(map(is_known, filter(None, cells)))
+        return max(known - 2 * numbers, 0), sum(map(_is_name, cells))
+
     def header_of(rows: Iterable[_Row]) -> tuple[tuple[int, int], int]:
         """The best header's merit (known names, then names of any kind) and row number."""
-        merits = [
-            ((sum(map(is_known, filter(None, cells))), sum(map(_is_name, cells))), number)
-            for number, cells in islice(rows, _HEADER_SEARCH_ROWS)
-        ]
+        merits = [(merit_of(cells), number) for number, cells in islice(rows, _HEADER_SEARCH_ROWS)]
         return max(merits, key=lambda merit: merit[0], default=((0, 0), 0))
 
     if not is_workbook(source.content):

@@ -182,7 +182,7 @@ def _published(tests: PublishedTests, queue: DigQueue, settings: StopSettings) -
 def _counts(queue: DigQueue) -> Counts:
     digs = queue.digs
     deep = np.flatnonzero(digs.toi[queue.front :]) + queue.front
-    rejects = len(deep) and np.any(queue.onward < deep[-1])
+    rejects = len(deep) and queue.skipped
     return Counts(
         anomalies=len(digs),
         dug=int(digs.dug.sum()),

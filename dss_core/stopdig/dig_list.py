@@ -57,11 +57,20 @@ class DigList:
     def front(self) -> int:
         """How many entries digging has passed: as far as three are dug for each one skipped.
 
-        An unknown result before the front is a gap. A dig beyond it is out of order.
+        An unknown result before the front is a gap. A dig beyond it is out of order. The front
+        never splits a tie, within which no dig says more about the rest than any other.
         """
         steps = np.where(self.dug, 1 if self.sampled is None else ~self.sampled, -3)
         lead = np.append(0, np.cumsum(steps[self.ranked]))
+        lead[1:-1][np.diff(self.rank[self.ranked]) == 0] = -1
         return len(self) - int(lead[::-1].argmax())
+
+    def tie_around(self, entries: Ints) -> tuple[Ints, Ints]:
+        """Where the run of equal ranks that holds each ranked entry starts and ends."""
+        ranks = np.where(self.ranked, self.rank, -1)
+        return np.searchsorted(ranks, ranks[entries]), np.searchsorted(
+            ranks, ranks[entries], "right"
+        )
 
     @property
     def gaps(self) -> Ints:

@@ -12,7 +12,7 @@ from dss_core.errors import InputError, check_confidence
 from dss_core.stopdig.dig_list import DigList, id_key
 
 
-def _log_choose(n: int, k: Ints | int) -> Floats:
+def log_choose(n: int, k: Ints | int) -> Floats:
     return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))
 
 
@@ -20,7 +20,7 @@ def _rules_out(pool: int, n_toi: int, sample: int, found: int, confidence: float
     """Whether finding `found` or fewer would be rare if the pool held `n_toi`."""
     x = np.arange(max(0, sample + n_toi - pool), min(found, n_toi, sample) + 1)
     log_mass = (
-        _log_choose(n_toi, x) + _log_choose(pool - n_toi, sample - x) - _log_choose(pool, sample)
+        log_choose(n_toi, x) + log_choose(pool - n_toi, sample - x) - log_choose(pool, sample)
     )
     return bool(np.exp(log_mass).sum() <= (1 - confidence) * (1 + 1e-8))
 

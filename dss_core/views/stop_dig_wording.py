@@ -34,6 +34,8 @@ def headline(result: Assessment) -> str:
     now = f"Confidence that {plan.goal} is {percent(plan.confidence_now)}"
     if not plan.additional_digs:
         return f"{now}, which meets the {wanted} required."
+    if plan.confidence_now >= result.settings.confidence:
+        return f"{now}, but {count(plan.additional_digs, 'more dig')} must be made regardless."
     return (
         f"{now}. {count(plan.additional_digs, 'more dig')}, to rank {plan.dig_to_rank:,}, "
         f"would meet the {wanted} required, provided that no further TOI turns up."

@@ -32,9 +32,8 @@ def show_table(data: object) -> Component | None:
     grid = dag.AgGrid(
         id="anomaly-grid",
         rowModelType="infinite",
-        columnDefs=[
-            {"field": title, "headerName": title, "flex": 1, "minWidth": 100} for title in HEADERS
-        ],
+        columnSize="responsiveSizeToFit",
+        columnDefs=[{"field": title, "headerName": title, "minWidth": 100} for title in HEADERS],
         dashGridOptions={
             "cacheBlockSize": _BLOCK_ROWS,
             "suppressMultiSort": True,

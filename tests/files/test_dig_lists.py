@@ -83,6 +83,10 @@ def test_toi_are_spread_through_a_tie():
         ("id,rank,result\n,1,TOI\n", "needs an ID"),
         ("id,rank,result\na,1,TOI\nTotal,1,\n", "row 3 is a row of totals"),
         ("rank,result\n1,Suë Vülî-Liçvübô\n", "'Suë Vülî-Liçvübô'"),
+        ("rank,Label,Dig result\n1,TOI,\n", "Which holds the dig result"),
+        ('rank,"Label (0=TOI)"\n1,0\n', "What does '0' mean"),
+        ("rank,dug,TOI\n1,no,yes\n", "a yes beside a TOI"),
+        ("Name,Rank,Call,Item\nA1,1,dig,TOI\n", "'Call' and 'Item'"),
         ("rank,result\n", "no rows of data"),
     ],
 )
@@ -130,6 +134,15 @@ def test_results_join_after_a_spreadsheet_drops_zeros():
     assert (digs.outcome.tolist(), digs.seed.tolist()) == ([2, 2, 0], [True, False, False])
     with pytest.raises(InputError, match=r"row 3: no single anomaly .* 'X1'"):
         read(listed, "id,find\n7,frag\nX1,UXO\n")
+
+
+def test_what_is_not_settled_is_unknown():
+    assert read("rank,dug,TOI\n1,yes,no\n2,no,no\n").digs.dug.tolist() == [True, False]
+    assert read("rank,seed,result\n1,yes,no contact\n").digs.dug.tolist() == [False]
+    finds = "id,find\nrank-1,frag\nrank-1,pending\nrank-2,frag\n"
+    assert read("rank\n1\n2\n", finds).digs.dug.tolist() == [False, True]
+    with pytest.raises(InputError, match="predictions"):
+        read("id,rank,label\na,1,TOI\nb,2,clutter\n", "id,find\na,frag\n")
 
 
 def test_workbooks():

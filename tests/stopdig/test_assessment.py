@@ -88,6 +88,23 @@ def test_a_tie_is_dug_whole():
     assert plan(replace(digs, rank=np.minimum(digs.rank, 320))).additional_digs == 700
 
 
+@pytest.mark.parametrize("n_dug", [400, 700, 900, 990])
+def test_digging_part_of_a_large_tie_says_little_about_the_rest(n_dug):
+    digs = dig_list(n_dug)
+    tied = plan(replace(digs, rank=np.minimum(digs.rank, 100)))
+    assert tied.confidence_now <= max(plan(dig_list(99)).confidence_now, (n_dug - 98) / 902)
+
+
+def test_seeds_do_not_count_towards_the_share_recovered():
+    digs = dig_list(seeds=np.flatnonzero(LABELS)[:-4] + 1)
+    assert plan(digs, goal=Goal(min_recovered=0.9)).confidence_now == plan(digs).confidence_now
+
+
+def test_toi_beyond_the_front_cap_the_confidence():
+    digs = dig_list(clutter=range(310, 1000, 20), toi=[510, 710, 910])
+    assert plan(digs, goal=Goal(20)).confidence_now < 0.2
+
+
 def test_checklist():
     assert statuses(dig_list(100)) == ["fail", "fail", "not applicable", "not applicable", "pass"]
     assert statuses(dig_list(600, seeds=[3], unknown=[70]), validation_digs=0) == [
@@ -127,7 +144,8 @@ def test_only_drawn_digs_count_and_a_toi_among_them_overturns():
     draw = ValidationDraw("regulator", 700, 100)
     sample = draw.sample(dig_list(700)) + 1
     clean = assess_list(
-        dig_list(700, clutter=sample), StopSettings(validation=draw, validation_digs=100)
+        dig_list(700, clutter=sample),
+        StopSettings(goal=Goal(1), validation=draw, validation_digs=100),
     )
     assert (clean.decision, clean.validation.most_left) == ("stop", compliance_bound(300, 100))
     assert [check.status for check in clean.checklist].count("fail") == 0
