@@ -1,4 +1,4 @@
-"""Choose the tail model's prior weights and margin, on random training sites.
+"""Choose the tail model's prior weights, on random training sites.
 
 Minimises the share of a list dug, with a penalty wherever a site's miss rate passes the stated
 risk. No site in `SUITES` and no real list is used. Takes a few minutes and about 6 GB.
@@ -46,6 +46,10 @@ def training_sites(rng):
         two = binormal(rng.uniform(0.7, 1.2), (2.6, 4))
         hard = {"hard_a": rng.uniform(1.8, 3.2), "hard_b": rng.uniform(0.7, 1.2)}
         yield "each", replace(two, hard_share=rng.uniform(0.1, 0.4), **hard), 80
+    for _ in range(24):  # a small second type, which shows only in the tail
+        two = binormal(rng.uniform(0.7, 1.2), (2.6, 4))
+        hard = {"hard_a": rng.uniform(1.8, 2.6), "hard_b": rng.uniform(0.7, 1.1)}
+        yield "each", replace(two, hard_share=rng.uniform(0.07, 0.15), **hard), 80
     for _ in range(50):
         yield "poor", binormal(rng.uniform(0.7, 1.5), (1.2, 2.3), 250, (10, 200)), 30
     for _ in range(200):
@@ -96,8 +100,7 @@ def replay(site, rng):
 
 
 def unpack(x):
-    shapes, bs, bands, margin = np.split(x, np.cumsum(GROUPS))
-    return softmax(shapes), softmax(bs), softmax(bands), margin[0]
+    return [softmax(part) for part in np.split(x, np.cumsum(GROUPS)[:-1])]
 
 
 def main():
@@ -123,10 +126,10 @@ def main():
     average = np.eye(len(sites))[site_of].T / counts[:, None]
 
     def objective(x, show=False):
-        shapes, bs, bands, log_margin = unpack(x)
+        shapes, bs, bands = unpack(x)
         weights = (shapes[:, None, None] * bs[:, None] * bands).ravel().astype("f4")
         good, bad = (np.maximum(part @ weights, 1e-30).astype(float) for part in (met, missed))
-        log_odds = np.log(bad / good).reshape(miss.shape) + log_margin
+        log_odds = np.log(bad / good).reshape(miss.shape)
         loss, slope = 0, np.zeros(miss.shape)
         for risk, force in RISKS.items():
             ready = expit((logit(risk) - log_odds) / 0.15)  # a smooth stand-in for "stop here"
@@ -158,26 +161,22 @@ def main():
             (flat / bad).astype("f4") @ missed - (flat / good).astype("f4") @ met
         ) * weights
         by_group = by_weight.reshape(GROUPS)
-        gradient = np.r_[
-            by_group.sum((1, 2)), by_group.sum((0, 2)), by_group.sum((0, 1)), slope.sum()
-        ]
+        gradient = np.r_[by_group.sum((1, 2)), by_group.sum((0, 2)), by_group.sum((0, 1))]
         return loss + x @ roughness @ x, gradient + 2 * roughness @ x
 
     # Keep every weight away from zero, and those of neighbouring b and a alike.
-    size = sum(GROUPS) + 1
+    size = sum(GROUPS)
     roughness = 1.5e-4 * np.eye(size)
     for start, stop in zip(np.cumsum(GROUPS)[:2], np.cumsum(GROUPS)[1:], strict=True):
         bends = np.diff(np.eye(size)[start:stop], 2, axis=0)
         roughness += 1e-3 * bends.T @ bends
     start = np.zeros(size)
-    start[0], start[-1] = 4, 0.5
+    start[0], start[GROUPS[0] : -GROUPS[2]] = 3, 1 - 2 * np.log(prior.B / 0.5) ** 2
     best = minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxfun": 150}).x
     np.set_printoptions(precision=3, suppress=True)
     objective(best, show=True)
-    *weights, log_margin = unpack(best)
-    for name, values in zip(("SHAPE", "B", "A_BAND"), weights, strict=True):
+    for name, values in zip(("SHAPE", "B", "A_BAND"), unpack(best), strict=True):
         print(f"{name}_WEIGHTS = np.array({values.round(3).tolist()})")
-    print(f"MARGIN = {np.exp(log_margin):.2f}")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from dss_core.emi.dipoles import Buried as Buried
+    from dss_core.emi.dipoles import invert as invert
+    from dss_core.emi.dipoles import simulate_sounding as simulate_sounding
     from dss_core.errors import InputError as InputError
     from dss_core.roc.binormal import fit_binormal as fit_binormal
     from dss_core.roc.binormal import fit_binormal_counts as fit_binormal_counts
@@ -16,6 +19,9 @@ __version__ = "0.1.0"
 
 _PUBLIC = {
     "InputError": "errors",
+    "Buried": "emi.dipoles",
+    "invert": "emi.dipoles",
+    "simulate_sounding": "emi.dipoles",
     "fit_binormal": "roc.binormal",
     "fit_binormal_counts": "roc.binormal",
     "Goal": "stopdig.goals",

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from dss_core.cli import main
+from dss_core.runtime import warm_up
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -19,6 +20,12 @@ def shared():
             pytest.fail(f"CI needs the reference data in {folder}")
         pytest.skip("the reference data in ../shared is absent")
     return folder
+
+
+def pytest_sessionstart(session):
+    """Compile once, before the workers start, so that no test waits for it."""
+    if not hasattr(session.config, "workerinput") and not warm_up.is_compiled():
+        warm_up.load_kernels()
 
 
 @pytest.fixture(autouse=True)

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
+from dss_core.arrays import Ints
 from dss_core.files import dig_layout
 from dss_core.files.dig_example import example_dig_list
 from dss_core.files.dig_layout import Layout, ReadChoices
-from dss_core.files.dig_lists import DigFile, build_dig_list
+from dss_core.files.dig_lists import DigFile, build_dig_list, field_sheet
 from dss_core.files.tables import Table
 from dss_core.runtime.cache import cached
 from dss_core.runtime.jobs import Job
@@ -76,6 +77,10 @@ def digs(request: StopRequest) -> DigList:
 @cached
 def assessment(request: StopRequest) -> Assessment:
     return assess_list(digs(request), request.settings)
+
+
+def sheet(name: str, spec: ListSpec, entries: Ints, reasons: list[str]) -> bytes:
+    return field_sheet(name, dig_file(spec), table(spec), entries, reasons)
 
 
 def trial_like_mine(request: StopRequest) -> calibration.Trial:

@@ -31,6 +31,10 @@ def build_parser() -> ArgumentParser:
         ("serve", "serve the dashboard", _serve),
         ("stop-dig", "say whether digging may stop, and what to dig next", _stop_dig),
         ("calibrate", "measure how often stopping rules leave TOI behind", _calibrate),
+        ("forecast", "forecast digs, depth and cost for a scenario", _forecast),
+        ("validate", "check a forecast against simulated inversions", _validate),
+        ("difficulty", "rate a site's difficulty, and rank its anomalies", _difficulty),
+        ("simulate-site", "write synthetic soundings and their ground truth", _simulate_site),
     ):
         add_options(commands.add_parser(name, help=summary, description=f"{summary.capitalize()}."))
     return parser
@@ -157,3 +161,64 @@ def _calibrate(parser: ArgumentParser) -> None:
     _scheduler(parser)
     _reading(parser)
     _goal(parser)
+
+
+def _scenario(parser: ArgumentParser) -> None:
+    parser.add_argument("scenario", type=Path, metavar="SCENARIO.toml")
+    _json(parser)
+
+
+def _forecast(parser: ArgumentParser) -> None:
+    _scenario(parser)
+    parser.add_argument(
+        "--best-design",
+        type=float,
+        metavar="DEPTH_M",
+        help="list the cheapest designs that reach this depth",
+    )
+    _scheduler(parser)
+
+
+def _validate(parser: ArgumentParser) -> None:
+    _scenario(parser)
+    add = parser.add_argument
+    add("--realisations", type=int, default=4000, metavar="N", help="anomalies to invert (4000)")
+    add("--seed", type=int, default=0, help="seed of the simulation (0)")
+    add("--workers", type=int, metavar="N", help="local threads (one for each core)")
+    _scheduler(parser)
+
+
+def _difficulty(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="metrics, polarizabilities or soundings")
+    add("--sensor", help="a built-in sensor's name, or a TOML file (as the file says)")
+    add("--height", type=float, metavar="M", help="of the sensor (as the file says)")
+    add(
+        "--item",
+        action="append",
+        default=[],
+        help="a built-in munition to look for; may be repeated (all)",
+    )
+    add(
+        "--to-built-in",
+        type=float,
+        metavar="FACTOR",
+        help="from the file's units to the built-in ones",
+    )
+    add("--library", type=Path, metavar="FILE", help="your own munitions, in the file's units")
+    add("--results", type=Path, metavar="FILE", help="ground truth, to check the channel ranges")
+    add("--dig-list", type=Path, metavar="FILE", help="write the ranking, as .csv or .xlsx")
+    add("--scenario", type=Path, metavar="FILE", help="write the site's noise and depths as TOML")
+    _json(parser)
+    _scheduler(parser)
+
+
+def _simulate_site(parser: ArgumentParser) -> None:
+    _scenario(parser)
+    add = parser.add_argument
+    add(
+        "--out", type=Path, metavar="FILE", help="soundings, as .h5 or .csv (SCENARIO-soundings.h5)"
+    )
+    add("--truth", type=Path, metavar="FILE", help="ground truth (SCENARIO-truth.csv)")
+    add("--seed", type=int, default=0, help="seed of the simulation (0)")
+    add("--force", action="store_true", help="replace files that exist")

@@ -5,10 +5,13 @@ import re
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
+from dss_core.errors import InputError
+from dss_core.runtime import warm_up
 from dss_core.views.blocks import Answer, Block, Listing
 
 T = TypeVar("T")
@@ -53,6 +56,30 @@ def _print_table(listing: Listing) -> None:
     lines.insert(1, ["-" * width for width in widths])
     for line in lines if listing.rows else ():
         print("| " + " | ".join(cell.ljust(n) for cell, n in zip(line, widths, strict=True)) + " |")
+
+
+def refuse_overwriting(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> None:
+    read = {path.resolve() for path in inputs if path}
+    for path in outputs:
+        if path and path.resolve() in read:
+            raise InputError(f"{path} is an input file, and would be overwritten.")
+
+
+def wait_for_kernels() -> None:
+    if not warm_up.is_compiled():
+        print(
+            "Compiling the physics. This happens once, and takes about half a minute.",
+            file=sys.stderr,
+        )
+        thread = warm_up.start()
+        while thread.is_alive():
+            thread.join(0.5)
+            if sys.stderr.isatty():
+                print(
+                    f"\r{warm_up.progress():.0%}",
+                    end="" if thread.is_alive() else "\n",
+                    file=sys.stderr,
+                )
 
 
 def with_progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:

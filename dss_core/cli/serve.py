@@ -10,7 +10,8 @@ from waitress import create_server
 
 import dss_core
 from dss_core.errors import InputError
-from dss_core.files.tables import MAX_BYTES
+from dss_core.files.soundings import MAX_BYTES
+from dss_core.runtime import warm_up
 from dss_core.runtime.folders import data_folder
 from dss_core.runtime.hosts import is_loopback
 
@@ -36,6 +37,7 @@ def run(args: Namespace) -> None:
         raise InputError(
             f"Cannot serve on {args.host}, port {args.port} ({error}). Try another --port."
         ) from error
+    warm_up.start()
     address = f"[{host}]" if ":" in host else host
     print(f"uxo-dss is at http://{address}:{server.effective_port}/ (Ctrl+C stops it)", flush=True)
     print(f"Data folder: {folder}", flush=True)

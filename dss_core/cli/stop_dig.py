@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from dss_core import __version__
-from dss_core.cli.output import print_blocks, print_json
+from dss_core.cli.output import print_blocks, print_json, refuse_overwriting
 from dss_core.errors import InputError
 from dss_core.files.dig_layout import FileChoices, ReadChoices
 from dss_core.files.dig_lists import DigFile, field_sheet, read_dig_list
@@ -36,10 +36,7 @@ def read_choices(args: Namespace, *results: FileChoices) -> ReadChoices:
 
 
 def run(args: Namespace) -> None:
-    inputs = {path.resolve() for path in [args.list, *args.results]}
-    for output in filter(None, (args.next_digs, args.validation_sample)):
-        if output.resolve() in inputs:
-            raise InputError(f"{output} is an input file, and would be overwritten.")
+    refuse_overwriting([args.list, *args.results], [args.next_digs, args.validation_sample])
     settings = _settings(args)
     for_results = [FileChoices(args.results_sheet, dict(args.results_column))] * len(args.results)
     results = [Source.from_path(path) for path in args.results]

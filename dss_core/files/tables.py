@@ -4,8 +4,8 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
 from pathlib import Path
 
@@ -30,16 +30,19 @@ class Source:
     content: bytes
 
     @classmethod
-    def from_path(cls, path: str | Path) -> "Source":
+    def from_path(cls, path: str | Path, most_bytes: int = MAX_BYTES + 1) -> "Source":
         try:
             with Path(path).open("rb") as file:
-                return cls(Path(path).name, file.read(MAX_BYTES + 1))
+                return cls(Path(path).name, file.read(most_bytes))
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
-    def text(self) -> str:
+    def decoded(self) -> UnicodeDammit:
         """By its byte-order mark, else as UTF-8, else as Windows-1252."""
-        return UnicodeDammit(self.content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+        return UnicodeDammit(self.content, user_encodings=["utf-8", "cp1252"])
+
+    def text(self) -> str:
+        return self.decoded().unicode_markup or ""
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,8 @@ class Table:
     separator: str | None = None  # None for a workbook
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    header_row: int = 1
+    places: dict[str, int] = field(default_factory=dict)  # of the columns, counted from 0
 
     def rows(self, indices: Iterable[int]) -> str:
         """Name rows for a message, as the user's editor numbers them."""
@@ -104,8 +109,8 @@ def read_table(
         headers = {mark: header_of(_split(source.name, start, mark, False)) for mark in ",;\t|"}
         separator = max(headers, key=lambda mark: headers[mark][0])
         rows = _split(source.name, text, separator, True)
-        columns, numbers = _collect(source.name, rows, headers[separator][1], max_rows, True)
-        return Table(source.name, columns, numbers, separator)
+        table = _collect(source.name, rows, headers[separator][1], max_rows, True)
+        return replace(table, separator=separator)
 
     sheets = read_sheets(source.name, source.content, max_rows + _HEADER_SEARCH_ROWS)
     headers = {name: header_of(read()) for name, read in sheets.items()}
@@ -119,8 +124,36 @@ def read_table(
         sheet = likely[0]
     if sheet not in sheets:
         raise InputError(f"{source.name} has no sheet '{sheet}'; it has {name_some([*sheets])}.")
-    columns, numbers = _collect(source.name, sheets[sheet](), headers[sheet][1], max_rows, False)
-    return Table(source.name, columns, numbers, None, sheet, tuple(sheets))
+    table = _collect(source.name, sheets[sheet](), headers[sheet][1], max_rows, False)
+    return replace(table, sheet=sheet, sheets=tuple(sheets))
+
+
+def read_named_columns(
+    source: Source,
+    needed: Mapping[str, Sequence[str]],
+    optional: Mapping[str, Sequence[str]] = {},
+    max_rows: int = 10_000,
+) -> tuple[Table, dict[str, str]]:
+    """A table, and the header that fills each role. A role goes by its own name or its aliases."""
+    roles = {
+        header_key(name): role
+        for role, names in {**needed, **optional}.items()
+        for name in (role, *names)
+    }
+    table = read_table(source, lambda cell: header_key(cell) in roles, max_rows=max_rows)
+    found: dict[str, str] = {}
+    for header in table.columns:
+        role = roles.get(header_key(header))
+        if role and found.setdefault(role, header) != header:
+            raise InputError(
+                f"{source.name} has two columns for {role}: '{found[role]}' and '{header}'."
+            )
+    if missing := [role for role in needed if role not in found]:
+        raise InputError(
+            f"{source.name} has no column for {name_some(missing, 12)}. Its columns are "
+            f"{name_some([*table.columns], 12)}."
+        )
+    return table, found
 
 
 def _is_name(cell: str) -> bool:
@@ -143,7 +176,7 @@ def _split(name: str, text: str, separator: str, strict: bool) -> Iterator[_Row]
 
 def _collect(
     name: str, rows: Iterable[_Row], header_row: int, max_rows: int, delimited: bool
-) -> tuple[dict[str, list[str]], list[int]]:
+) -> Table:
     header: list[str] = []
     numbers, body, n_cells = [], [], 0
     for number, cells in rows:
@@ -166,8 +199,10 @@ def _collect(
         raise InputError(f"{name} has no rows of data under a header row.")
 
     columns: dict[str, list[str]] = {}
+    places = {}
     for place, (cell, *cells) in enumerate(zip_longest(header, *body, fillvalue=""), 1):
         title, values = " ".join(cell.split()) or f"column {place}", list(map(str.strip, cells))
         if cell.strip() or any(values):
-            columns[f"{title} ({place})" if title in columns else title] = values
-    return columns, numbers
+            unique = f"{title} ({place})" if title in columns else title
+            columns[unique], places[unique] = values, place - 1
+    return Table(name, columns, numbers, header_row=header_row, places=places)

@@ -41,6 +41,12 @@ def run_tasks(
                 future.cancel()
 
 
+def run_briefly(function: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+    """For a second's work that a page waits for, which is never worth sending to a cluster."""
+    with ThreadPoolExecutor(cores()) as threads:
+        return list(threads.map(function, tasks))
+
+
 @contextmanager
 def _executor(workers: int | None) -> Iterator[tuple[Executor, int]]:
     address = os.environ.get(SCHEDULER_VARIABLE)

@@ -60,11 +60,17 @@ class Axis:
     limits: tuple[float, float] | None = None
 
 
+CLUTTER_DUG = Axis("Clutter dug (false positive fraction)", percent=True, limits=(-0.02, 1.02))
+TOI_FOUND = Axis("TOI found", percent=True, limits=(0, 1.05))
+
+
 @dataclass(frozen=True)
 class Series:
     """NaN breaks a line. A band lies between `y` and `y2`. Only a name gets a legend entry."""
 
-    kind: Literal["line", "dashed", "faint", "band", "area", "bars", "dots", "points", "marker"]
+    kind: Literal[
+        "line", "dashed", "faint", "band", "area", "bars", "dots", "points", "labelled", "marker"
+    ]
     name: str
     x: ArrayLike
     y: ArrayLike

@@ -17,3 +17,8 @@ def count(n: int, noun: str) -> str:
 def sentence(text: object) -> str:
     """With a capital first letter, and the rest as it is."""
     return str(text)[:1].upper() + str(text)[1:]
+
+
+def rounded(value: float) -> str:
+    """To three significant figures, which is all that a forecast can claim."""
+    return f"{float(f'{value:.3g}'):,.12g}"

@@ -8,7 +8,19 @@ from dss_core.arrays import Ints
 from dss_core.files.dig_lists import DigFile
 from dss_core.stopdig.assessment import Assessment, Verdict
 from dss_core.stopdig.dig_list import DigList
-from dss_core.views.blocks import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, Axis, Chart, Series
+from dss_core.views.blocks import (
+    BLUE,
+    CLUTTER_DUG,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    RED,
+    TOI_FOUND,
+    Axis,
+    Chart,
+    Series,
+)
 from dss_core.views.phrases import percent
 
 _MOST_POINTS = 1500  # of one series; more only slow the browser
@@ -100,8 +112,8 @@ def _roc(result: Assessment) -> Chart | None:
     caption = "The ROC: how fast the ranking finds TOI, drawn as if all undug were clutter."
     return Chart(
         "TOI found against clutter dug",
-        Axis("Clutter dug (false positive fraction)", percent=True, limits=(-0.02, 1.02)),
-        Axis("TOI found", percent=True, limits=(0, 1.05)),
+        CLUTTER_DUG,
+        TOI_FOUND,
         series,
         caption if fit.exists else f"{caption} The binormal fit does not exist, as {fit.reason}.",
     )

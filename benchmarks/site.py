@@ -1,0 +1,26 @@
+"""From a file of soundings to a DDD and a dig list, through the command."""
+
+import tempfile
+from pathlib import Path
+
+from benchmarks.timing import command, report
+from dss_core.files.simulated_site import write_soundings
+from dss_core.forecast.presets import EXAMPLE
+from dss_core.records import changed
+from dss_core.workflow.simulated_site import SimulatedSite
+
+
+def timed(n, suffix):
+    scenario = changed(EXAMPLE, clutter=(changed(EXAMPLE.clutter[0], count=n - 100),))
+    with tempfile.TemporaryDirectory() as folder:
+        write_soundings(SimulatedSite.of(scenario, n), path := Path(folder, f"site.{suffix}"))
+        return command("difficulty", path, "--dig-list", Path(folder, "list.csv"))
+
+
+def run():
+    usual, _ = timed(2500, "h5")
+    report("`difficulty`, 2,500 soundings in HDF5", usual, 30)
+    report("`difficulty`, 2,500 soundings in CSV", timed(2500, "csv")[0], 30)
+    large, memory = timed(25_000, "h5")
+    report("`difficulty`, 25,000 soundings in HDF5", large, 11 * usual)
+    report("The same, peak memory", memory / 1000, 2, unit="GB")

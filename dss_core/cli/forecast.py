@@ -1,0 +1,72 @@
+"""`uxo-dss forecast`."""
+
+from argparse import Namespace
+
+from dss_core import __version__
+from dss_core.cli.output import print_blocks, print_json, wait_for_kernels, with_progress
+from dss_core.files.scenarios import load_scenario
+from dss_core.forecast import design
+from dss_core.forecast.performance import forecast
+from dss_core.forecast.sweeps import reaches
+from dss_core.forecast.typical import ceilings
+from dss_core.runtime.executor import run_tasks
+from dss_core.views import forecast as view
+from dss_core.workflow.proof import digs_to_prove
+
+
+def run(args: Namespace) -> None:
+    scenario = load_scenario(args.scenario)
+    placements = [] if args.best_design is None else design.placements(scenario, args.best_design)
+    wait_for_kernels()
+    result = forecast(scenario)
+    depths, proof, ideal = reaches(result), digs_to_prove(result), ceilings(scenario)
+    searched = with_progress(run_tasks(design.designs_at, placements), len(placements), "Designs")
+    designs = design.ranked([each for batch in searched for each in batch])
+    if not args.json:
+        tables = [
+            view.costs(result, proof),
+            view.depths(depths),
+            view.ceiling(ideal),
+            view.inputs(scenario),
+        ]
+        print_blocks(
+            [
+                view.answer(result, proof),
+                *tables,
+                view.designs(designs, args.best_design) if designs else None,
+            ]
+        )
+        return
+    print_json(
+        {
+            "auc": result.curve.area,
+            "digs": result.find_all.mean,
+            "cost": result.find_all.cost,
+            "cost_of_digging_all": result.cost_of_digging_all,
+            "find_99_percent": result.find_most,
+            "find_all": result.find_all,
+            "prove_all_found": proof,
+            "false_alarm_rate_at_99_percent": result.curve.false_alarm_rate(0.99),
+            "depths": [
+                {
+                    "item": str(r.target),
+                    "detection_m": r.detection_m,
+                    "classification_m": r.classification_m,
+                    "ideal_d_prime": c.d_prime,
+                }
+                for r, c in zip(depths, ideal, strict=True)
+            ],
+            "designs": [
+                {
+                    "design": view.summary(d.scenario),
+                    "meets_goal": d.meets_goal,
+                    "digs": d.find_all.mean,
+                    "cost": d.find_all.cost,
+                }
+                for d in designs
+            ],
+            "caveat": view.caveat(scenario),
+            "scenario": scenario,
+            "version": __version__,
+        }
+    )

@@ -1,0 +1,37 @@
+"""`uxo-dss simulate-site`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from dss_core.cli.output import print_json, say, wait_for_kernels
+from dss_core.errors import InputError
+from dss_core.files.export import write_file
+from dss_core.files.scenarios import load_scenario
+from dss_core.files.simulated_site import truth_table, write_soundings
+from dss_core.workflow.simulated_site import SimulatedSite
+
+
+def run(args: Namespace) -> None:
+    site = SimulatedSite.of(load_scenario(args.scenario), args.seed)
+    out = args.out or Path(f"{args.scenario.stem}-soundings.h5")
+    truth = args.truth or out.with_name(f"{out.stem.removesuffix('-soundings')}-truth.csv")
+    for path in (out, truth):
+        if path.exists() and not args.force:
+            raise InputError(f"{path} exists. Choose another name, or give --force to replace it.")
+    wait_for_kernels()
+    write_soundings(site, out)
+    write_file(truth, truth_table(site))
+    if args.json:
+        print_json(
+            {
+                "soundings": str(out),
+                "truth": str(truth),
+                "n_anomalies": len(site.ids),
+                "seed": args.seed,
+            }
+        )
+    else:
+        say(
+            f"Wrote {len(site.ids):,} synthetic soundings to {out}, and their ground truth to "
+            f"{truth}."
+        )

@@ -1,0 +1,178 @@
+"""Inverting a site's soundings, and the quality metrics of each anomaly (Table 1)."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dss_core.arrays import Floats
+from dss_core.emi.forward import Scenes, soundings
+from dss_core.emi.inversion import invert_whitened
+from dss_core.emi.kernels.invert import Fits
+from dss_core.emi.reliability import DATA_TOLERANCE, POLARIZABILITY_TOLERANCE, log_size, reliability
+from dss_core.emi.sensors import Sensor
+from dss_core.errors import InputError
+
+_MODEL, _OBJECT = np.tril_indices(3)  # the six objects of the one-, two- and three-object models
+_LEAST_RELIABLE_CHANNELS = 4
+
+
+@dataclass(frozen=True)
+class Anomalies:
+    """Arrays over anomalies. One that cannot be analysed has a `problem`, and NaN throughout."""
+
+    problems: list[str]  # empty where there is none
+    polarizabilities: Floats  # (anomaly, object, axis, channel); NaN for an absent object
+    depth_m: Floats  # (anomaly, object)
+    metrics: dict[str, Floats] = field(default_factory=dict)  # the best over models, unscaled
+    data_reliability: dict[str, Floats] = field(default_factory=dict)  # by receiver component
+
+    @classmethod
+    def joined(cls, parts: Iterable["Anomalies"]) -> "Anomalies":
+        if not (every := list(parts)):
+            raise InputError("There are no anomalies to analyse.")
+        first = every[0]
+        return cls(
+            [problem for part in every for problem in part.problems],
+            np.concatenate([part.polarizabilities for part in every]),
+            np.concatenate([part.depth_m for part in every]),
+            {
+                name: np.concatenate([part.metrics[name] for part in every])
+                for name in first.metrics
+            },
+            {
+                name: np.concatenate([part.data_reliability[name] for part in every])
+                for name in first.data_reliability
+            },
+        )
+
+
+@dataclass(frozen=True)
+class Batch:
+    sensor: Sensor
+    std: Floats  # of the noise at each gate
+    data: Floats  # (sounding, gate, pair), less the background
+
+
+def predicted(sensor: Sensor, fits: Fits, model: int) -> Floats:
+    n, size = len(fits.chosen), model + 1
+    places, axes, curves = (
+        np.ascontiguousarray(part[:, model, :size])
+        for part in (fits.locations, fits.axes, fits.polarizabilities)
+    )
+    which = np.arange(n * size).reshape(n, size)
+    return soundings(
+        sensor, Scenes(np.full(n, size), places, axes, which, curves.reshape(n * size, 3, -1))
+    )
+
+
+def analyse_batch(batch: Batch) -> Anomalies:
+    """A bad sounding gets its reason and goes on as cannot-analyze; it never stops the run."""
+    with np.errstate(all="ignore"):  # overflow and NaN only ever spoil their own anomaly
+        data = batch.data / batch.std[:, None]
+        missing = np.sum(~(np.abs(data) < 1e30), axis=(1, 2))
+        usable = (missing == 0) & np.any(data != data[:, :1, :1], axis=(1, 2))
+        data[~usable] = np.nan
+        fits = invert_whitened(batch.sensor, data, 3, every_model=True)
+        curves = fits.polarizabilities[:, _MODEL, _OBJECT]
+        metrics, by_pair = _metrics(batch, data, fits, curves)
+        unfitted = np.fmin.reduce(fits.chi_square, axis=1)
+        energy = np.sum(data**2, axis=(1, 2))
+        poor = ~(unfitted < np.maximum(0.25 * energy, 4 * data[0].size))
+        spiked = np.max(data**2, axis=(1, 2)) > 0.6 * energy
+        polarizabilities = (curves * batch.std).astype("f4")
+    reasons = {
+        "values are missing, repeated or not numbers": missing > 0,
+        "all its values are the same": ~usable,
+        "one value dwarfs all the others": spiked,
+        "no model of up to three objects fits it": poor,
+        "its signal is lost in the noise": best_reliability(polarizabilities)[:, 0]
+        < _LEAST_RELIABLE_CHANNELS,
+    }
+    problems = np.select([*reasons.values()], [*reasons], "")
+    components = np.tile(batch.sensor.receiver_axes, batch.sensor.n_transmitters)
+    by_component = {
+        axis: by_pair[:, components == axis].mean(axis=1) for axis in sorted({*components.tolist()})
+    }
+    depth = -fits.locations[:, _MODEL, _OBJECT, 2]
+    for values in (polarizabilities, depth, *metrics.values(), *by_component.values()):
+        values[problems != ""] = np.nan
+    return Anomalies(problems.tolist(), polarizabilities, depth, metrics, by_component)
+
+
+def best_reliability(polarizabilities: Floats) -> Floats:
+    """(anomaly, axis): that of the object whose L1 is reliable longest; 0 where there is none."""
+    channels = reliability(log_size(polarizabilities), POLARIZABILITY_TOLERANCE)
+    channels[np.isnan(polarizabilities[..., 0])] = 0
+    best = (channels * [1000, 1, 1]).sum(axis=-1).argmax(axis=1)
+    return np.asarray(channels[np.arange(len(best)), best], float)
+
+
+def least_jitter(polarizabilities: Floats) -> Floats:
+    return np.asarray(
+        np.fmin.reduce(np.abs(np.diff(log_size(polarizabilities))).sum(axis=(-1, -2)), axis=1),
+        float,
+    )
+
+
+def _metrics(
+    batch: Batch, data: Floats, fits: Fits, curves: Floats
+) -> tuple[dict[str, Floats], Floats]:
+    """The report describes ZMOS, MSNR, data noise and data badness but does not define them."""
+    observed = np.ascontiguousarray(data.mT, "f4")
+    whitened = log_size(observed)
+    logs = whitened + np.log10(batch.std).astype("f4")
+    steps = np.diff(logs)
+    variation, rising = np.abs(steps).mean(axis=(1, 2)), (steps > 0).mean(axis=(1, 2))
+    decay_rate = np.maximum(
+        -steps.mean(axis=(1, 2)) * logs.shape[-1] / np.ptp(np.log10(batch.sensor.time_ms)), 0.1
+    )
+    above_noise = np.maximum((np.abs(observed) > 1).mean(axis=(1, 2)), 0.01)
+    split = np.abs(np.diff(log_size(curves[:, :, 1:]), axis=2)).mean(axis=(2, 3))  # of L2 from L3
+
+    misfit, ratio, shoddiness = [], [], []
+    for model in range(3):
+        fitted = np.ascontiguousarray(predicted(batch.sensor, fits, model).mT, "f4")
+        fitted_logs = log_size(fitted)
+        misfit.append(np.minimum(np.abs(whitened - fitted_logs), 3).mean(axis=(1, 2)))
+        ratio.append(np.abs(fitted).sum(axis=(1, 2)) / np.abs(observed - fitted).sum(axis=(1, 2)))
+        x, y = (each - each.mean(axis=(1, 2), keepdims=True) for each in (whitened, fitted_logs))
+        correlation = (x * y).mean(axis=(1, 2)) / (x.std(axis=(1, 2)) * y.std(axis=(1, 2)))
+        asymmetry = split[:, model == _MODEL].min(axis=1)
+        shoddiness.append(
+            misfit[-1] * (2 - correlation) * variation * (1 + asymmetry) / above_noise
+        )
+
+    relative = np.minimum(fits.linear_std[:, _MODEL, _OBJECT, :, None] / np.abs(curves), 10)
+    by_pair = reliability(logs, DATA_TOLERANCE).astype(float)
+    best_misfit = np.fmin.reduce(misfit)
+    metrics = {
+        "zmos": np.fmin.reduce(shoddiness),
+        "msnr": np.log10(1 + np.fmax.reduce(ratio)),
+        "pol_uncertainty": np.fmin.reduce(100 * relative.mean(axis=(2, 3)), axis=1),
+        "data_misfit": best_misfit,
+        "data_reliability": by_pair.mean(axis=1),
+        "data_noise": variation * rising,
+        "data_badness": best_misfit / decay_rate,
+    }
+    return {name: values.astype(float) for name, values in metrics.items()}, by_pair
+
+
+@dataclass(frozen=True)
+class SoundingFit:
+    observed: Floats  # (pair, gate)
+    predicted: Floats
+    std: Floats
+    objects: int
+
+
+def fit_of_first(batch: Batch) -> SoundingFit:
+    """The batch's first sounding beside the model that it supports."""
+    fits = invert_whitened(batch.sensor, batch.data[:1] / batch.std[:, None], 3, every_model=True)
+    objects = max(int(fits.chosen[0]), 1)
+    return SoundingFit(
+        batch.data[0].T,
+        predicted(batch.sensor, fits, objects - 1)[0].T * batch.std,
+        batch.std,
+        objects,
+    )

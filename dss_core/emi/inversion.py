@@ -1,0 +1,63 @@
+"""Inverting soundings for dipoles."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from dss_core.arrays import Bools, Floats
+from dss_core.emi.forward import coils_of
+from dss_core.emi.kernels.dipole import design_at
+from dss_core.emi.kernels.invert import MAX_STARTS, Fits, invert_soundings
+from dss_core.emi.noise import Noise
+from dss_core.emi.sensors import Sensor
+
+
+@lru_cache(8)
+def _search_grid(sensor: Sensor) -> tuple[Floats, Floats]:
+    """Trial places for a first guess, and an orthonormal basis of a dipole's data at each."""
+    coils = coils_of(sensor)
+    across = np.linspace(-0.44, 0.44, 5)
+    grid = np.array([(x, y, -depth) for depth in (0.05, 0.22, 0.5) for x in across for y in across])
+    designs = design_at(coils, grid).reshape(len(grid), 6, -1)
+    return grid, np.ascontiguousarray(np.linalg.qr(designs.mT).Q.mT)
+
+
+def invert_whitened(
+    sensor: Sensor, data: Floats, max_objects: int, *, every_model: bool = False
+) -> Fits:
+    """Invert (sounding, channel, pair) data that are in units of each channel's noise."""
+    shape = (len(data), max_objects, max_objects)
+    fits = Fits(
+        np.full((*shape, 3), np.nan),
+        np.full((*shape, 3, 3), np.nan),
+        np.full((*shape, 3, data.shape[1]), np.nan),
+        np.full((*shape, 3), np.nan),
+        np.full(shape[:2], np.nan),
+        np.zeros(len(data), np.int64),
+        np.full((len(data), max_objects, MAX_STARTS, max_objects, 3), np.nan),
+    )
+    invert_soundings(
+        coils_of(sensor),
+        *_search_grid(sensor),
+        np.ascontiguousarray(data, float),
+        every_model,
+        fits,
+    )
+    return fits
+
+
+def chosen_polarizabilities(fits: Fits) -> Floats:
+    """(sounding, object, axis, channel) of each chosen model; all NaN where inversion failed."""
+    return np.asarray(
+        fits.polarizabilities[np.arange(len(fits.chosen)), np.maximum(fits.chosen - 1, 0)]
+    )
+
+
+def poor_fits(fits: Fits, noise: Noise, pairs: int) -> Bools:
+    """Soundings that no model fitted to within the noise: five deviations above its chi-square."""
+    channels = len(noise.std)
+    variance = 2.0
+    for factor, size in ((noise.gate_factor, channels), (noise.pair_factor, pairs)):
+        variance *= size if factor is None else np.sum((factor @ factor.T) ** 2)
+    best = np.fmin.reduce(fits.chi_square, axis=1)
+    return ~(best < channels * pairs + 5 * np.sqrt(variance))

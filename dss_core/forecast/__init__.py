@@ -1,0 +1,1 @@
+"""Forecasting classification, its depth and its cost, and checking the forecast by simulation."""

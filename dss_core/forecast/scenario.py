@@ -1,0 +1,151 @@
+"""What a site manager describes. These records are also the tables of a scenario's TOML file."""
+
+from typing import Literal
+
+from dss_core.emi.library import FRAGMENTS, MeasuredItem, find_item
+from dss_core.emi.noise import MeasuredNoise, noise_for
+from dss_core.emi.sensors import Sensor, find_sensor
+from dss_core.errors import InputError, check_range
+from dss_core.records import Record
+
+MAX_DEPTH_M = 2.5
+Range = float | tuple[float, float]  # a pair is a uniform range
+
+Method = Literal["joint", "linear", "r6"]
+
+
+def ends(values: Range) -> tuple[float, float]:
+    return values if isinstance(values, tuple) else (values, values)
+
+
+def _check_ends(name: str, values: Range, low: float, high: float) -> None:
+    first, last = ends(values)
+    check_range(name, first, low, high)
+    check_range(name, last, low, high)
+    if first > last:
+        raise InputError(f"{name} runs from {first:g} down to {last:g}; give the smaller first.")
+
+
+class Target(Record, frozen=True):
+    """A class of TOI or of clutter. `scale` multiplies the item's polarizabilities."""
+
+    item: str
+    count: int
+    depth_m: Range
+    scale: float = 1
+    orientation: Literal["random", "horizontal", "vertical"] = "random"
+
+    def __post_init__(self) -> None:
+        check_range("count", self.count, 1, 1_000_000)
+        _check_ends("depth_m", self.depth_m, 0, MAX_DEPTH_M)
+        check_range("scale", self.scale, 0.001, 1000)
+
+    def __str__(self) -> str:
+        return self.item + f" × {self.scale:g}" * (self.scale != 1)
+
+
+class Normal(Record, frozen=True):
+    mean: float
+    sd: float
+
+
+class Neighbours(Record, frozen=True):
+    """Clutter in view beside an anomaly's own object.
+
+    `per_hectare` derives the share and separation from a density, so it excludes both.
+    """
+
+    share: float | None = None
+    separation_m: Range | Normal | None = None
+    per_hectare: float | None = None
+    placement: Literal["own depth", "same depth", "above"] = "own depth"
+    count: int = 1
+
+    def __post_init__(self) -> None:
+        check_range("count", self.count, 1, 2)
+        if self.per_hectare is not None:
+            check_range("per_hectare", self.per_hectare, 1, 100_000)
+            if self.share is not None or self.separation_m is not None:
+                raise InputError("per_hectare sets share and separation_m, so leave those out.")
+        elif self.share is None or self.separation_m is None:
+            raise InputError("Give share and separation_m, or give per_hectare.")
+        else:
+            check_range("share", self.share, 0, 1)
+            if isinstance(self.separation_m, Normal):
+                check_range("separation_m", self.separation_m.mean, 0.02, 1)
+                check_range("separation_m sd", self.separation_m.sd, 0.001, 1)
+            else:
+                _check_ends("separation_m", self.separation_m, 0.02, 1)
+
+
+class Costs(Record, frozen=True):
+    """Placeholders, in any one currency."""
+
+    dig: float = 125
+    cued: float = 35
+    clutter_growth: float = 1.4  # factor on the clutter count for each 10 cm of clearance depth
+
+    def __post_init__(self) -> None:
+        check_range("dig", self.dig, 0, 1e9)
+        check_range("cued", self.cued, 0, 1e9)
+        check_range("clutter_growth", self.clutter_growth, 1, 3)
+
+
+class Scenario(Record, frozen=True, omit_defaults=False):
+    toi: tuple[Target, ...]
+    clutter: tuple[Target, ...]
+    sensor: str | Sensor = "MetalMapper"
+    height_m: float | None = None  # by default, the sensor's usual height
+    offset_m: float = 0.1  # the farthest that an anomaly's object lies from the sensor's centre
+    noise: str | MeasuredNoise = "typical"
+    noise_scale: float = 1
+    features: Literal["L1", "L123"] = "L123"
+    channels: tuple[int, int] | None = None  # first and last, counted from 1; by default, all
+    method: Method = "joint"
+    neighbours: Neighbours | None = None
+    costs: Costs = Costs()
+    library: tuple[MeasuredItem, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_range("offset_m", self.offset_m, 0, 0.5)
+        check_range("noise_scale", self.noise_scale, 0.001, 1000)
+        sensor = self.placed_sensor()
+        noise_for(self.noise, sensor)
+        if self.channels:
+            _check_ends("channels", self.channels, 1, len(sensor.time_ms))
+        if len({item.name for item in self.library}) < len(self.library):
+            raise InputError("library has two items of the same name.")
+        for side in ("toi", "clutter"):
+            targets: tuple[Target, ...] = getattr(self, side)
+            if not 1 <= len(targets) <= 12:
+                raise InputError(f"{side} has {len(targets)} classes; give 1 to 12.")
+            for index, target in enumerate(targets):
+                try:
+                    if item := find_item(target.item, self.library):
+                        item.curves(sensor.time_ms)
+                    elif side == "toi":
+                        raise InputError(f"item is '{FRAGMENTS}', which can only be clutter.")
+                except InputError as error:
+                    raise InputError(f"{side}[{index}].item: {error}") from error
+        self._check_units()
+
+    def placed_sensor(self) -> Sensor:
+        return find_sensor(self.sensor).at_height(self.height_m)
+
+    @property
+    def clearance_depth_m(self) -> float:
+        return max(ends(target.depth_m)[1] for target in self.toi)
+
+    def _check_units(self) -> None:
+        inputs = {"the noise": self.noise} | {
+            f"'{t.item}'": find_item(t.item, self.library) for t in (*self.toi, *self.clutter)
+        }
+        own = [name for name, each in inputs.items() if getattr(each, "to_built_in", 1) is None]
+        if own and len(own) < len(inputs):
+            other = next(name for name in inputs if name not in own)
+            raise InputError(
+                f"Units would be mixed: {own[0]} is in your units, but {other} is in the built-in "
+                f"ones. Give {own[0]} a factor to the built-in units (to_built_in), or supply "
+                "both the "
+                "noise and every item yourself."
+            )

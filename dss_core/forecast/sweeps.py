@@ -1,0 +1,151 @@
+"""How a forecast changes with depth, separation and clearance depth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dss_core.arrays import Floats
+from dss_core.emi.forward import Scenes, orientation, soundings
+from dss_core.forecast.performance import Forecast, forecast
+from dss_core.forecast.scenario import MAX_DEPTH_M, Neighbours, Scenario, Target, ends
+from dss_core.forecast.site_model import SiteModel, site_model
+from dss_core.forecast.statistic import Effort, Sample, sample_statistic
+from dss_core.records import changed
+
+DETECTION_SNR = 5
+RELIABLE_SHARE = 0.95  # of a munition at one depth, ranked ahead of half the site's clutter
+_AT_ONE_DEPTH = Effort(256, 2, 96)
+_COARSE = Effort(768, 2, 128)
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How deep one munition can be detected and classified."""
+
+    target: Target
+    detection_m: float
+    classification_m: float | None  # None if it is not reliable even near the surface
+    depths_m: Floats
+    ahead_of_half: Floats  # at each depth, the share that ranks ahead of half the clutter
+
+
+def at_depth(target: Target, depth_m: float) -> Target:
+    return changed(target, depth_m=float(depth_m))
+
+
+def share_ahead(sample: Sample, clutter_median: float, column: int = 0) -> float:
+    return float(
+        sample.weights @ (sample.values[:, column] < clutter_median) / sample.weights.sum()
+    )
+
+
+def detection_depth(model: SiteModel, target: Target) -> float:
+    """The depth at which the strongest datum falls to DETECTION_SNR, in the worst orientation."""
+    depths = np.linspace(0, MAX_DEPTH_M, 51)
+    depth, dip, azimuth = (
+        a.ravel()
+        for a in np.meshgrid(
+            depths, [0, np.pi / 4, np.pi / 2], np.arange(4) * np.pi / 4, indexing="ij"
+        )
+    )
+    curves = model.curves[model.entries[target.item, target.scale][0]]
+    loudest = np.ascontiguousarray(curves[None, :, curves[0].argmax(), None])
+    places = np.stack([0 * depth, 0 * depth, -depth], -1)[:, None]
+    axes = orientation(dip, azimuth, 0 * dip)[:, None]
+    scenes = Scenes(
+        np.ones(len(depth), np.int64), places, axes, np.zeros((len(depth), 1), np.int64), loudest
+    )
+    snr = (
+        np.abs(soundings(model.sensor, scenes))
+        .max(axis=(1, 2))
+        .reshape(len(depths), -1)
+        .min(axis=1)
+    )
+    return float(np.interp(-np.log(DETECTION_SNR), np.maximum.accumulate(-np.log(snr)), depths))
+
+
+def reaches(whole: Forecast) -> list[Reach]:
+    model, found = site_model(whole.scenario), []
+    for target in whole.scenario.toi:
+        detection = detection_depth(model, target)
+        depths, shares = np.linspace(0.02, max(detection, 0.1), 11), []
+        for depth in depths:
+            shares.append(
+                share_ahead(
+                    sample_statistic(model, [at_depth(target, depth)], _AT_ONE_DEPTH),
+                    whole.clutter_median,
+                )
+            )
+            if shares[-1] < 0.7:
+                break
+        found.append(
+            Reach(
+                target,
+                detection,
+                _crossing(depths, shares, detection),
+                depths[: len(shares)],
+                np.array(shares),
+            )
+        )
+    return found
+
+
+def _crossing(depths: Floats, shares: Sequence[float], detection: float) -> float | None:
+    short = next((i for i, share in enumerate(shares) if share < RELIABLE_SHARE), None)
+    if short is None:
+        return detection
+    if short == 0:
+        return None
+    return min(
+        detection,
+        float(
+            np.interp(
+                RELIABLE_SHARE, [shares[short], shares[short - 1]], depths[[short, short - 1]]
+            )
+        ),
+    )
+
+
+def cleared_to(scenario: Scenario, depth_m: float) -> Scenario:
+    """The same TOI, lying down to another depth. Looking deeper flags more clutter, deeper too."""
+    stretch = depth_m / max(scenario.clearance_depth_m, 0.01)
+    growth = scenario.costs.clutter_growth ** ((depth_m - scenario.clearance_depth_m) / 0.1)
+
+    def moved(target: Target, factor: float) -> Target:
+        top, bottom = (min(end * stretch, MAX_DEPTH_M) for end in ends(target.depth_m))
+        return changed(
+            target,
+            depth_m=(top, bottom),
+            count=int(np.clip(round(target.count * factor), 1, 10**6)),
+        )
+
+    return changed(
+        scenario,
+        toi=tuple(moved(t, 1) for t in scenario.toi),
+        clutter=tuple(moved(t, growth) for t in scenario.clutter),
+    )
+
+
+def by_clearance_depth(whole: Forecast) -> list[Forecast]:
+    own = whole.scenario.clearance_depth_m
+    depths = [
+        own + step
+        for step in (-0.2, -0.1, 0.1, 0.2)
+        if own > 0.01 and 0.049 < own + step <= MAX_DEPTH_M
+    ]
+    others = [forecast(cleared_to(whole.scenario, depth), _COARSE) for depth in depths]
+    return sorted([whole, *others], key=lambda each: each.scenario.clearance_depth_m)
+
+
+def by_separation(scenario: Scenario) -> list[tuple[float, float]]:
+    """Separation and ROC area, with every anomaly given a neighbour at that distance."""
+    like = scenario.neighbours or Neighbours(1, 0.1)
+    sweep = [
+        (gap, changed(like, share=1, separation_m=gap, per_hectare=None))
+        for gap in (0.05, 0.1, 0.2, 0.3, 0.5)
+    ]
+    return [
+        (gap, forecast(changed(scenario, neighbours=each), replace(_COARSE, scenes=512)).curve.area)
+        for gap, each in sweep
+    ]

@@ -1,0 +1,61 @@
+"""Compiling the kernels ahead of use. It happens once, and takes about half a minute."""
+
+import re
+import subprocess
+import sys
+import threading
+from functools import cache
+from pathlib import Path
+
+import dss_core.emi
+from dss_core.emi.compiled_code import compiled_code_folder
+
+_LOADED = threading.Event()
+
+
+def is_compiled() -> bool:
+    return _LOADED.is_set() or (compiled_code_folder() / "complete").exists()
+
+
+def progress() -> float:
+    """The share of kernels whose compiled code is on disk."""
+    return min(sum(1 for _ in compiled_code_folder().rglob("*.nbi")) / _number_of_kernels(), 1)
+
+
+@cache
+def _number_of_kernels() -> int:
+    sources = (Path(dss_core.emi.__file__).parent / "kernels").glob("*.py")
+    return sum(
+        len(re.findall(r"^@(?:inner|kernel)$", path.read_text("utf-8"), re.M)) for path in sources
+    )
+
+
+def load_kernels() -> None:
+    """Call each kernel once, which compiles it or loads it from disk."""
+    try:
+        sounding = dss_core.simulate_sounding([dss_core.Buried("37mm", 0, 0, 0.2)])
+        dss_core.invert(sounding, noise="typical", objects=1)
+        from dss_core.forecast import performance, presets, statistic  # noqa: PLC0415  (loads numba)
+
+        performance.forecast(presets.EXAMPLE, statistic.Effort(8, 2, 1))
+        if compiled_code_folder().is_dir():
+            (compiled_code_folder() / "complete").touch()
+    finally:
+        _LOADED.set()
+
+
+def start() -> threading.Thread:
+    """Load in the background. Compiling holds the GIL, so another process does that."""
+
+    def work() -> None:
+        if not is_compiled():
+            subprocess.run([sys.executable, "-m", __name__], check=False)
+        load_kernels()
+
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    return thread
+
+
+if __name__ == "__main__":
+    load_kernels()

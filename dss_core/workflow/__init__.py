@@ -1,0 +1,1 @@
+"""Where the three jobs meet. They do not import each other."""

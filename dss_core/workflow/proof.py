@@ -1,0 +1,26 @@
+"""Digs to show that a forecast site is clear, since nobody knows when the last TOI is up."""
+
+import numpy as np
+
+from dss_core.forecast.performance import Digs, Forecast, counts
+from dss_core.stopdig.calibration import Trial, replay_list
+
+CONFIDENCE = 0.95
+_LISTS = 24
+_MOST_ANOMALIES = 200_000  # a larger site is replayed at this size, and its digs scaled up
+
+
+def digs_to_prove(forecast: Forecast) -> Digs:
+    """Replay the stop-dig verdict on lists drawn from the forecast ROC."""
+    rng, curve = np.random.default_rng(forecast.seed), forecast.curve
+    shrink = max(1, forecast.n_anomalies / _MOST_ANOMALIES)
+    n_toi, n_clutter = (max(1, round(n / shrink)) for n in counts(forecast.scenario))
+    digs = []
+    for _ in range(_LISTS):
+        places = np.append(
+            np.interp(rng.random(n_toi), curve.tpf, curve.fpf), rng.random(n_clutter)
+        )
+        digs.append(
+            replay_list(np.argsort(places) < n_toi, Trial((CONFIDENCE,), ("verdict",))).digs.item()
+        )
+    return Digs.over(shrink * np.array(digs), forecast.scenario)

@@ -1,0 +1,133 @@
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.spatial import KDTree
+
+from dss_core.emi.noise import MeasuredNoise
+from dss_core.forecast import design
+from dss_core.forecast.performance import Curve, digs_to_find, forecast
+from dss_core.forecast.presets import EXAMPLE, look_alike, two_objects
+from dss_core.forecast.scenario import Costs, Neighbours, Normal, Scenario, Target
+from dss_core.forecast.site_model import separations, share_with_neighbours, site_model
+from dss_core.forecast.statistic import Effort, sample_statistic
+from dss_core.forecast.sweeps import at_depth, by_clearance_depth, reaches, share_ahead
+from dss_core.forecast.typical import ceilings, typical
+from dss_core.forecast.validation import MonteCarlo, compare, repeat_typical_scene, run_chunk
+from dss_core.records import changed
+from dss_core.runtime.executor import run_tasks
+
+SIX_GEOMETRIES = [(0.25, gap, "same depth") for gap in (0.3, 0.2, 0.1)] + [
+    (0.3, gap, "above") for gap in (0.2, 0.15, 0.1)
+]
+
+
+def validate(scenario, n=6000, workers=None):
+    return compare(
+        forecast(scenario), run_tasks(run_chunk, MonteCarlo(scenario, n).chunks(), workers)
+    )
+
+
+@pytest.mark.parametrize(("depth", "gap", "placement"), SIX_GEOMETRIES)
+def test_standard_deviations_match_real_inversions(depth, gap, placement):
+    scenario = two_objects(depth, Neighbours(1, gap, placement=placement))
+    scene = typical(scenario)
+    simulated = repeat_typical_scene(
+        site_model(scenario), 1500, np.random.default_rng(0)
+    ).polarizabilities.std(axis=0)
+    small = simulated < 0.2 * scene.curves
+    assert small.sum() > 100
+    assert (scene.std["joint"] / simulated)[small] == pytest.approx(1, abs=0.15)
+    assert np.all(scene.std["r6"] >= scene.std["linear"])
+
+
+@pytest.mark.parametrize(
+    ("depth", "gap", "features", "noise_scale"),
+    [
+        (0.3, 0.1, "L1", 0.5),
+        (0.3, 0.2, "L123", 0.5),
+        (0.4, 0.1, "L123", 0.1),
+        (0.4, 0.2, "L1", 0.5),
+    ],
+)
+def test_figure_13_matches_real_inversions(depth, gap, features, noise_scale):
+    result = validate(changed(look_alike(depth, gap), features=features, noise_scale=noise_scale))
+    assert 0.55 < result.curve.area < 0.99
+    assert abs(result.area_gap) < max(0.02, 1.5 * result.area_error)
+    assert result.agreement in ("agree", "unsure")
+
+
+def test_correlated_noise_matches_real_inversions_and_matters():
+    white = changed(look_alike(0.3, 0.2), noise_scale=0.7)
+    model = site_model(white)
+    by_gate = tuple(map(tuple, (0.9 ** np.abs(np.subtract.outer(range(42), range(42)))).tolist()))
+    noise = MeasuredNoise(
+        tuple(model.sensor.time_ms), tuple(model.noise.std), by_gate, to_built_in=1
+    )
+    result = validate(changed(white, noise=noise, noise_scale=1), 4000)
+    assert abs(result.area_gap) < 0.02
+    assert result.curve.area < forecast(white).curve.area - 0.05
+
+
+def test_an_optimistic_method_is_called_out():
+    assert validate(changed(look_alike(0.3, 0.1), method="linear"), 2000).agreement == "optimistic"
+
+
+def test_the_number_of_workers_changes_nothing():
+    one, three = (validate(EXAMPLE, 700, workers) for workers in (1, 3))
+    assert (one.realisations, one.curve.area) == (700, three.curve.area)
+    assert np.array_equal(one.repeats.polarizabilities, three.repeats.polarizabilities)
+
+
+@pytest.mark.parametrize("noise_scale", [3, 10, 30])
+@pytest.mark.parametrize("features", ["L1", "L123"])
+def test_no_forecast_beats_the_ideal_observer(noise_scale, features):
+    toi = Target("37mm", 10, 0.3, orientation="vertical")
+    known = Scenario(
+        (toi,),
+        (changed(toi, scale=0.9),),
+        offset_m=0,
+        noise_scale=noise_scale,
+        features=features,
+        channels=(1, 12),
+    )
+    assert (
+        0.5 < forecast(known).curve.area < stats.norm.cdf(ceilings(known)[0].d_prime / np.sqrt(2))
+    )
+
+
+def test_digs_on_a_useless_roc_follow_the_closed_form():
+    """The last of n TOI among m clutter items in random order lies at n (n + m + 1) / (n + 1)."""
+    scenario = Scenario(
+        (Target("37mm", 4, 0.1),), (Target("20mm", 995, 0.1),), costs=Costs(100, 10)
+    )
+    digs = digs_to_find(1, Curve(np.array([0, 1.0]), np.array([0, 1.0]), 0.5), scenario)
+    assert digs.mean == pytest.approx(800, abs=3 * 165 / np.sqrt(4000))
+    assert digs.cost == pytest.approx(100 * digs.mean + 9990)
+
+
+def test_separations():
+    u, crowded = (np.arange(2000) + 0.5) / 2000, Neighbours(per_hectare=5000)
+    points = np.random.default_rng(0).uniform(0, 200, (20_000, 2))
+    nearest = KDTree(points, boxsize=200).query(points, 2)[0][:, 1]
+    assert share_with_neighbours(crowded) == pytest.approx(np.mean(nearest < 0.6), abs=0.015)
+    assert separations(crowded, u).mean() == pytest.approx(nearest[nearest < 0.6].mean(), abs=0.007)
+    assert separations(Neighbours(1, Normal(0.2, 0.05)), u).std() == pytest.approx(0.05, rel=0.01)
+
+
+def test_depths_and_cost():
+    whole = forecast(EXAMPLE)
+    small, large = reaches(whole)
+    assert small.classification_m < small.detection_m < large.detection_m
+    there = sample_statistic(
+        site_model(EXAMPLE), [at_depth(small.target, small.classification_m)], Effort()
+    )
+    assert share_ahead(there, whole.clutter_median) == pytest.approx(0.95, abs=0.03)
+    assert np.all(np.diff([each.find_all.cost for each in by_clearance_depth(whole)]) > 0)
+
+
+def test_designs_that_meet_the_goal_come_first_by_cost():
+    found = design.ranked(design.designs_at((changed(EXAMPLE, channels=None), 0.55)))
+    meeting = [each.find_all.cost for each in found if each.meets_goal]
+    assert 0 < len(meeting) < len(found)
+    assert [each.find_all.cost for each in found[: len(meeting)]] == sorted(meeting)
+    assert len(design.placements(EXAMPLE, 0.4)) == 11
