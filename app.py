@@ -6,7 +6,7 @@ from pathlib import Path
 import dash
 from dash import Dash
 
-from pages import PAGES, not_found
+from pages import PAGES, SHARED_STORES, not_found
 from pages._server import guard, upload_route
 from pages._ui import shell
 from pages._ui.jobs import background_manager
@@ -37,7 +37,7 @@ def create_app() -> Dash:
             page.__name__, path=page.PATH, title=f"{page.TITLE} · uxo-dss", layout=page.layout
         )
     dash.register_page("not_found_404", title="Not found · uxo-dss", layout=not_found.layout)
-    app.layout = shell.layout([(page.TITLE, page.PATH) for page in PAGES[1:]])
+    app.layout = shell.layout([(page.TITLE, page.PATH) for page in PAGES[1:]], SHARED_STORES)
     guard.install(app)
     upload_route.install(app.server)
     return app

@@ -28,12 +28,14 @@ def graph(chart: Chart, graph_id: str | None = None) -> dcc.Graph:
 
 
 def figure(chart: Chart) -> dict[str, Any]:
-    y_axis = _axis(chart.y) | ({"scaleanchor": "x"} if chart.equal_scale else {})
+    y_axis = _axis(chart.y, [series.y for series in chart.series]) | (
+        {"scaleanchor": "x"} if chart.equal_scale else {}
+    )
     categories = any(series.kind == "bars" for series in chart.series)
     return {
         "data": [_trace(series) for series in chart.series],
         "layout": {
-            "xaxis": _axis(chart.x)
+            "xaxis": _axis(chart.x, [series.x for series in chart.series])
             | ({"type": "category", "showgrid": False} if categories else {}),
             "yaxis": y_axis,
             "font": {
@@ -61,19 +63,24 @@ def figure(chart: Chart) -> dict[str, Any]:
     }
 
 
-def _axis(axis: Axis) -> dict[str, Any]:
+def _axis(axis: Axis, values: list[ArrayLike]) -> dict[str, Any]:
     style: dict[str, Any] = {
         "title": {"text": escape(axis.title), "standoff": 8},
         "gridcolor": _GRID,
         "zeroline": False,
         "automargin": True,
-        "exponentformat": "power" if axis.log else "none",
+        "exponentformat": "none",
+        "visible": bool(axis.title),
         "type": "log" if axis.log else "linear",
     }
     if axis.percent:
         style |= {"tickformat": ".3~%" if axis.log else ".1~%", "hoverformat": ".1%"}
     if axis.log:
-        style["minorloglabels"] = "complete"
+        shown = (
+            np.array(axis.limits) if axis.limits else np.concatenate([[], *map(np.ravel, values)])
+        )
+        wide = np.ptp(np.log10([1, *shown[shown > 0]])) > 2.5
+        style |= {"dtick": 1 if wide else "D2", "tickformat": "~g", "minorloglabels": "complete"}
     if axis.limits:
         style["range"] = np.log10(axis.limits).tolist() if axis.log else axis.limits
     return style
@@ -114,6 +121,15 @@ def _trace(series: Series) -> dict[str, Any]:
                 "mode": "markers",
                 "marker": marker,
                 "cliponaxis": series.kind != "marker",
+            }
+        case "labelled":
+            marker = {"color": color, "size": 10, "symbol": series.symbol}
+            return trace | {
+                "mode": "markers+text",
+                "marker": marker,
+                "text": trace["hovertext"],
+                "textposition": "middle right",
+                "cliponaxis": False,
             }
         case "dashed":
             return trace | {"mode": "lines", "line": line | {"dash": "dash", "width": 1.6}}

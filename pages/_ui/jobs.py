@@ -60,6 +60,7 @@ class JobPanel(Generic[Request]):
         request: Store[Request],
         build: Callable[[Request], Job[Any, Any]],
         render: Callable[[Request, Job[Any, Any], JobState], Component | None],
+        preview: Callable[[Request], Component | None] = lambda _: None,
     ) -> None:
         self.name, self.label, self.request, self.build, self.render = (
             name,
@@ -68,6 +69,7 @@ class JobPanel(Generic[Request]):
             build,
             render,
         )
+        self.preview = preview  # shown until there is a result
         callback(
             Output(f"{name}-launch", "data"),
             Output(f"{name}-error", "children"),
@@ -85,10 +87,12 @@ class JobPanel(Generic[Request]):
             Output(f"{name}-poll", "disabled"),
             Output(f"{name}-start", "disabled"),
             Output(f"{name}-cancel", "disabled"),
+            Output(f"{name}-finished", "data"),
             request.input,
             Input(f"{name}-launch", "data"),
             Input(f"{name}-poll", "n_intervals"),
             State(f"{name}-shown", "data"),
+            State(f"{name}-finished", "data"),
         )(self._show)
 
         def run(launch: dict[str, Any]) -> None:
@@ -104,6 +108,10 @@ class JobPanel(Generic[Request]):
             prevent_initial_call=True,
         )(run)
 
+    @property
+    def finished(self) -> Input:
+        return Input(f"{self.name}-finished", "data")
+
     def layout(self) -> Component:
         name = self.name
         return html.Div(
@@ -114,9 +122,10 @@ class JobPanel(Generic[Request]):
                     html.Div(id=f"{name}-progress", className="progress"),
                 ),
                 html.Div(id=f"{name}-error"),
-                html.Div(id=f"{name}-results"),
+                html.Div(id=f"{name}-results", className="live"),
                 dcc.Store(id=f"{name}-launch"),
                 dcc.Store(id=f"{name}-shown"),
+                dcc.Store(id=f"{name}-finished"),
                 dcc.Interval(id=f"{name}-poll", interval=700, disabled=True),
             ],
             className="part",
@@ -133,26 +142,35 @@ class JobPanel(Generic[Request]):
         self.build(self.request.need(data)).cancel()
 
     def _show(
-        self, data: object, _launch: object, _ticks: int, shown: dict[str, Any] | None
+        self,
+        data: object,
+        _launch: object,
+        _ticks: int,
+        shown: dict[str, Any] | None,
+        was_finished: bool | None,
     ) -> tuple[Any, ...]:
         try:
             request = self.request.need(data)
             job = self.build(request)
         except InputError:
-            return None, None, None, True, False, True
+            return None, None, None, True, False, True, False
         state = job.state()
         now = {"key": job.key, "done": state.done, "at": time.time()}
         fresh = shown and shown["key"] == job.key and state.active
         if shown and fresh and (shown["done"] == state.done or now["at"] - shown["at"] < _REDRAW_S):
             results: tuple[Any, Any] = (no_update, no_update)
         else:
-            results = (self.render(request, job, state) if state.done else None, now)
+            results = (
+                (state.done and self.render(request, job, state)) or self.preview(request),
+                now,
+            )
+        finished = state.status == "done"
+        buttons = (not state.active, state.active, not state.active)
         return (
             _progress(state, len(job.tasks)),
             *results,
-            not state.active,
-            state.active,
-            not state.active,
+            *buttons,
+            no_update if finished == was_finished else finished,
         )
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import dash
 import dash_mantine_components as dmc
-from dash import dcc, html, set_props
+from dash import Output, dcc, html, set_props
 from dash.development.base_component import Component
 
 from dss_core import __version__
 from dss_core.errors import InputError
-from pages._ui.state import SHARED_STORES
+from pages._ui.state import Store
 
 INDEX = """<!DOCTYPE html>
 <html lang="en">
@@ -19,6 +19,7 @@ INDEX = """<!DOCTYPE html>
 </html>"""
 
 DOWNLOAD = "download"
+NAVIGATE = Output("navigate", "href", allow_duplicate=True)
 
 _THEME: Any = {
     "primaryColor": "blue",
@@ -30,7 +31,7 @@ _THEME: Any = {
 }
 
 
-def layout(links: Sequence[tuple[str, str]]) -> Component:
+def layout(links: Sequence[tuple[str, str]], stores: Sequence[Store[Any]]) -> Component:
     header = html.Header(
         [
             dcc.Link(
@@ -58,8 +59,9 @@ def layout(links: Sequence[tuple[str, str]]) -> Component:
                 f"uxo-dss {__version__}. Methods after SERDP MR-2226. Nothing leaves this server."
             ),
             dmc.NotificationContainer(id="notifications"),
+            dcc.Location(id="navigate", refresh="callback-nav"),
             dcc.Download(id=DOWNLOAD),
-            *(store.component() for store in SHARED_STORES),
+            *(store.component() for store in stores),
         ],
         theme=_THEME,
         defaultColorScheme="auto",

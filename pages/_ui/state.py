@@ -8,6 +8,7 @@ from dash import Input, Output, State, dcc
 
 from dss_core.cached.stop_dig import ListSpec
 from dss_core.errors import InputError
+from dss_core.forecast.scenario import Scenario
 
 T = TypeVar("T")
 
@@ -53,4 +54,4 @@ class Store(Generic[T]):
 
 
 DIG_LIST = Store("dig-list", ListSpec)
-SHARED_STORES = (DIG_LIST,)
+SCENARIO = Store("scenario", Scenario)  # the last one that was valid

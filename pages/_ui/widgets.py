@@ -1,15 +1,17 @@
 """Inputs and page furniture."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import dcc, html
+from dash import Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
 
 from dss_core.errors import InputError
 from dss_core.files.tables import MAX_BYTES
-from pages._ui.shell import icon
+from dss_core.runtime.uploads import Upload
+from pages._ui.shell import DOWNLOAD, icon
 
 REMEMBERED: dict[str, Any] = {"persistence": True, "persistence_type": "session"}
 
@@ -137,6 +139,59 @@ def drop_zone(zone_id: str, label: str, hint: str, max_bytes: int = MAX_BYTES) -
         ],
         className="drop-zone",
     )
+
+
+def uploaded(data: Mapping[str, str]) -> Upload:
+    """The file that a drop zone's store stands for."""
+    return Upload(data["name"], data["sha256"])
+
+
+def download(source: str, *states: State) -> Callable[[Callable[..., tuple[str, bytes]]], None]:
+    """Make a button send the file name and content that the decorated function returns."""
+
+    def register(make: Callable[..., tuple[str, bytes]]) -> None:
+        @callback(
+            Output(DOWNLOAD, "data", allow_duplicate=True),
+            Input(source, "n_clicks"),
+            *states,
+            prevent_initial_call=True,
+        )
+        def send(clicks: int | None, *values: object) -> Any:
+            if not clicks:  # the button was drawn, not pressed
+                return no_update
+            name, content = make(*values)
+            return dcc.send_bytes(content, name)
+
+    return register
+
+
+def on_each(
+    *groups: Sequence[Input], outputs: Sequence[Output], states: Sequence[State]
+) -> Callable[[Callable[..., Any]], None]:
+    """Call a function with (source, value, *states) when a control in any group is used.
+
+    Each group gets its own callback. Controls fire when they are drawn, and Dash drops a running
+    callback that fires again, so an upload must not share one with controls that get redrawn.
+    """
+
+    def register(handle: Callable[..., Any]) -> None:
+        def used(*arguments: Any) -> Any:
+            if len(ctx.triggered) > 1 or ctx.triggered[0]["value"] is None:
+                raise PreventUpdate
+            return handle(
+                ctx.triggered_id,
+                ctx.triggered[0]["value"],
+                *arguments[len(arguments) - len(states) :],
+            )
+
+        shared = [
+            Output(each.component_id, each.component_property, allow_duplicate=True)
+            for each in outputs
+        ]
+        for inputs in groups:
+            callback(*shared, *inputs, *states, prevent_initial_call=True)(used)
+
+    return register
 
 
 def synthetic_badge() -> Component:

@@ -3,14 +3,13 @@
 from typing import Any
 
 import dash_ag_grid as dag
-from dash import Input, Output, callback, dcc, html, no_update
+from dash import Input, Output, callback, html, no_update
 from dash.development.base_component import Component
 
 from dss_core.cached import stop_dig as core
 from dss_core.files.export import to_csv
 from dss_core.views.anomaly_table import HEADERS, anomaly_columns, sorted_entries
-from pages._ui.shell import DOWNLOAD
-from pages._ui.widgets import button, row, section
+from pages._ui.widgets import button, download, row, section
 from pages.stop_dig.verdict import REQUEST
 
 _BLOCK_ROWS = 100
@@ -63,16 +62,7 @@ def serve_rows(wanted: dict[str, Any] | None, data: object) -> Any:
     return {"rowData": rows, "rowCount": len(digs)}
 
 
-@callback(
-    Output(DOWNLOAD, "data", allow_duplicate=True),
-    Input("anomaly-csv", "n_clicks"),
-    REQUEST.state,
-    prevent_initial_call=True,
-)
-def download_table(clicks: int | None, data: object) -> Any:
-    if not clicks:
-        return no_update
+@download("anomaly-csv", REQUEST.state)
+def download_table(data: object) -> tuple[str, bytes]:
     request = REQUEST.need(data)
-    return dcc.send_bytes(
-        to_csv(anomaly_columns(core.digs(request), core.assessment(request))), "anomalies.csv"
-    )
+    return "anomalies.csv", to_csv(anomaly_columns(core.digs(request), core.assessment(request)))

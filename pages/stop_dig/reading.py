@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from dash import ALL, Input, Output, callback, ctx, dcc, html, no_update
+from dash import ALL, Input, Output, callback, html, no_update
 from dash.development.base_component import Component
 
 from dss_core.cached import stop_dig as core
@@ -13,10 +13,20 @@ from dss_core.files.dig_layout import FileLayout, Layout
 from dss_core.files.dig_lists import template
 from dss_core.files.dig_vocabulary import MEANINGS, ROLES
 from dss_core.files.tables import MAX_ROWS, AmbiguousSheetError
-from dss_core.runtime.uploads import Upload
-from pages._ui.shell import DOWNLOAD
 from pages._ui.state import DIG_LIST
-from pages._ui.widgets import button, choice, drop_zone, folded, live, problem, row, synthetic_badge
+from pages._ui.widgets import (
+    button,
+    choice,
+    download,
+    drop_zone,
+    folded,
+    live,
+    on_each,
+    problem,
+    row,
+    synthetic_badge,
+    uploaded,
+)
 
 _NO_COLUMN = "(none)"
 
@@ -48,27 +58,23 @@ def _control(kind: str, file: int = 0, key: str | int = "") -> dict[str, Any]:
     return {"type": "dig-choice", "kind": kind, "file": file, "key": key}
 
 
-@callback(
-    DIG_LIST.also_output,
-    Output("results-upload-status", "children"),
-    Input("dig-upload", "data"),
-    Input("results-upload", "data"),
-    Input({"type": "dig-remove", "file": ALL}, "n_clicks"),
-    Input({"type": "dig-choice", "kind": ALL, "file": ALL, "key": ALL}, "value"),
-    DIG_LIST.state,
-    prevent_initial_call=True,
+@on_each(
+    [Input("dig-upload", "data"), Input("results-upload", "data")],
+    [
+        Input({"type": "dig-remove", "file": ALL}, "n_clicks"),
+        Input({"type": "dig-choice", "kind": ALL, "file": ALL, "key": ALL}, "value"),
+    ],
+    outputs=[DIG_LIST.output, Output("results-upload-status", "children")],
+    states=[DIG_LIST.state],
 )
-def change_list(*arguments: Any) -> tuple[Any, str | None]:
-    before = DIG_LIST.read(arguments[-1]) or ListSpec()
-    control, value = ctx.triggered_id, ctx.triggered[0]["value"]
-    if not value or len(ctx.triggered) > 1:  # the form was drawn, not changed
-        return no_update, None
+def change_list(control: Any, value: Any, data: object) -> tuple[Any, str | None]:
+    before = DIG_LIST.read(data) or ListSpec()
     if control == "dig-upload":
-        spec = ListSpec((Upload(value["name"], value["sha256"]),))
+        spec = ListSpec((uploaded(value),))
     elif control == "results-upload":
         if not before.files:
             return no_update, "Upload the dig list first, then its results."
-        spec = replace(before, files=(*before.files, Upload(value["name"], value["sha256"])))
+        spec = replace(before, files=(*before.files, uploaded(value)))
     elif control["type"] == "dig-remove":
         spec = before.without(control["file"])
     else:
@@ -183,10 +189,6 @@ def _columns(index: int, file: FileLayout, understood: Layout) -> list[Component
     return fields
 
 
-@callback(
-    Output(DOWNLOAD, "data", allow_duplicate=True),
-    Input("dig-template", "n_clicks"),
-    prevent_initial_call=True,
-)
-def download_template(clicks: int | None) -> Any:
-    return dcc.send_bytes(template(), "dig-list-template.csv") if clicks else no_update
+@download("dig-template")
+def download_template() -> tuple[str, bytes]:
+    return "dig-list-template.csv", template()

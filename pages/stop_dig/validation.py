@@ -1,18 +1,17 @@
 """The checklist's numbers, and the random validation sample."""
 
+from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, ctx, dcc, html, no_update
+from dash import Input, Output, State, callback, ctx, html, no_update
 from dash.development.base_component import Component
 
 from dss_core.cached import stop_dig as core
 from dss_core.errors import InputError
-from dss_core.files.dig_lists import field_sheet
 from dss_core.stopdig.sampling import ValidationDraw
 from dss_core.stopdig.settings import StopSettings
-from pages._ui.shell import DOWNLOAD
-from pages._ui.widgets import REMEMBERED, button, number, row, typed_number
+from pages._ui.widgets import REMEMBERED, button, download, number, row, typed_number
 from pages.stop_dig.verdict import DRAW, REQUEST
 
 
@@ -107,20 +106,12 @@ def show_draw(data: object) -> tuple[Any, ...]:
     return text, *[draw is None] * 3
 
 
-@callback(
-    Output(DOWNLOAD, "data", allow_duplicate=True),
-    Input("draw-csv", "n_clicks"),
-    Input("draw-xlsx", "n_clicks"),
-    REQUEST.state,
-    prevent_initial_call=True,
-)
-def download_sample(csv: int | None, xlsx: int | None, data: object) -> Any:
-    if not (csv or xlsx):
-        return no_update
-    request, name = REQUEST.need(data), f"validation-sample.{ctx.triggered_id.rpartition('-')[2]}"
+def _sample(name: str, data: object) -> tuple[str, bytes]:
+    request = REQUEST.need(data)
     if (result := core.assessment(request).validation) is None:
-        return no_update
-    file, table = core.dig_file(request.spec), core.table(request.spec)
-    return dcc.send_bytes(
-        field_sheet(name, file, table, result.sample, ["validation"] * len(result.sample)), name
-    )
+        raise InputError("Draw a sample first.")
+    return name, core.sheet(name, request.spec, result.sample, ["validation"] * len(result.sample))
+
+
+for _kind in ("csv", "xlsx"):
+    download(f"draw-{_kind}", REQUEST.state)(partial(_sample, f"validation-sample.{_kind}"))

@@ -1,15 +1,15 @@
 """The verdict, the settings that it follows, and the next digs."""
 
+from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, ctx, dcc, html, no_update
+from dash import Input, Output, State, callback, html
 from dash.development.base_component import Component
 
 from dss_core.cached import stop_dig as core
 from dss_core.cached.stop_dig import ListSpec, StopRequest
 from dss_core.errors import InputError
-from dss_core.files.dig_lists import field_sheet
 from dss_core.stopdig.assessment import reasons_to_dig
 from dss_core.stopdig.goals import Goal
 from dss_core.stopdig.sampling import ValidationDraw
@@ -17,9 +17,18 @@ from dss_core.stopdig.settings import StopSettings
 from dss_core.views import stop_dig as view
 from dss_core.views.stop_dig_charts import charts
 from pages._ui.blocks import card, cards
-from pages._ui.shell import DOWNLOAD
 from pages._ui.state import DIG_LIST, Store
-from pages._ui.widgets import REMEMBERED, button, choice, live, number, problem, row, typed_number
+from pages._ui.widgets import (
+    REMEMBERED,
+    button,
+    choice,
+    download,
+    live,
+    number,
+    problem,
+    row,
+    typed_number,
+)
 
 REQUEST = Store("stop-request", StopRequest, "memory")
 DRAW = Store("stop-draw", ValidationDraw)
@@ -189,20 +198,12 @@ def show_details(data: object) -> tuple[Component | None, Component | None]:
     return cards([*plots[:2], *view.model_tables(result), *plots[2:]]), cards(view.evidence(result))
 
 
-@callback(
-    Output(DOWNLOAD, "data", allow_duplicate=True),
-    Input("stop-next-csv", "n_clicks"),
-    Input("stop-next-xlsx", "n_clicks"),
-    REQUEST.state,
-    prevent_initial_call=True,
-)
-def download_next_digs(csv: int | None, xlsx: int | None, data: object) -> Any:
-    if not (csv or xlsx):
-        return no_update
-    request, name = REQUEST.need(data), f"next-digs.{ctx.triggered_id.rpartition('-')[2]}"
+def _next_digs(name: str, data: object) -> tuple[str, bytes]:
+    request = REQUEST.need(data)
     result = core.assessment(request)
     reasons = reasons_to_dig(core.digs(request), result)
-    content = field_sheet(
-        name, core.dig_file(request.spec), core.table(request.spec), result.next_digs, reasons
-    )
-    return dcc.send_bytes(content, name)
+    return name, core.sheet(name, request.spec, result.next_digs, reasons)
+
+
+for _kind in ("csv", "xlsx"):
+    download(f"stop-next-{_kind}", REQUEST.state)(partial(_next_digs, f"next-digs.{_kind}"))

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from serving import serving
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["/", "/stop-dig"]
+PAGES = ["/", "/scenario", "/validation", "/difficulty", "/stop-dig"]
 
 
 def status(server, method="GET", path="/", **headers):

@@ -1,0 +1,218 @@
+"""Which site is in view: an upload of any of the three kinds, typed metrics, or the example."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Input, Output, State, callback, html, no_update
+from dash.development.base_component import Component
+
+from dss_core.cached import difficulty as core
+from dss_core.cached.difficulty import SiteSpec
+from dss_core.difficulty.ddd import METRICS, NEEDED, SiteMetrics, published_median
+from dss_core.emi.library import built_in_items
+from dss_core.emi.sensors import Sensor, built_in_sensors
+from dss_core.errors import InputError
+from dss_core.files import soundings
+from dss_core.files.scenarios import read_sensor
+from dss_core.files.site_inputs import kind_of, read_metrics
+from pages._ui.state import Store
+from pages._ui.widgets import (
+    REMEMBERED,
+    button,
+    choice,
+    drop_zone,
+    folded,
+    live,
+    number,
+    on_each,
+    problem,
+    row,
+    synthetic_badge,
+    typed_number,
+    uploaded,
+)
+
+_FROM_FILE, _OWN = "As the file says", "Your own"
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """Either a file to analyse, or ready metrics. Neither means the example."""
+
+    spec: SiteSpec | None = None
+    metrics: tuple[SiteMetrics, ...] = ()
+    own_sensor: Sensor | None = None
+
+    def site(self) -> SiteSpec:
+        return self.spec or core.example()
+
+
+CHOSEN = Store("site-chosen", Chosen)
+
+
+def _option(name: Any) -> dict[str, Any]:
+    return {"type": "site-option", "name": name}
+
+
+def layout() -> Component:
+    fields = [
+        number(
+            f"metric-{name}",
+            METRICS[name][0],
+            None,
+            placeholder=f"such as {published_median(name):.3g}",
+            **REMEMBERED,
+        )
+        for name in NEEDED
+    ]
+    return html.Div(
+        [
+            row(
+                drop_zone(
+                    "site-upload",
+                    "Drop soundings, polarizabilities or metrics",
+                    "HDF5 or long CSV up to 2 GB, or a table",
+                    soundings.MAX_BYTES,
+                ),
+                drop_zone("site-results", "Add ground truth", "ID and result, if you have any"),
+                button("Back to the example", "site-reset"),
+            ),
+            html.Div(id="site-error"),
+            live("site-about"),
+            folded(
+                "Sensor, units and munitions",
+                html.Div(id="site-options", className="fields"),
+                row(
+                    drop_zone(
+                        "site-library",
+                        "Add your own library",
+                        "time_ms, L1, L2, L3, item; in the site's units",
+                    ),
+                    drop_zone("site-sensor", "Add your own sensor", "A TOML file"),
+                ),
+                fold_id="site-fold",
+            ),
+            folded(
+                "Or type a site's metrics",
+                html.Div(fields, className="fields"),
+                row(button("Rate this site", "site-typed", main=True)),
+            ),
+            CHOSEN.component(),
+        ],
+        className="part",
+    )
+
+
+@on_each(
+    [
+        *(Input(f"site-{name}", "data") for name in ("upload", "results", "library", "sensor")),
+        *(Input(f"site-{name}", "n_clicks") for name in ("reset", "typed")),
+    ],
+    [Input(_option(ALL), "value")],
+    outputs=[
+        CHOSEN.output,
+        Output("site-error", "children"),
+        *(Output(f"metric-{name}", "error") for name in NEEDED),
+    ],
+    states=[CHOSEN.state, *(State(f"metric-{name}", "value") for name in NEEDED)],
+)
+def change_site(source: Any, value: Any, data: object, *typed: object) -> tuple[Any, ...]:
+    before = CHOSEN.read(data) or Chosen()
+    try:
+        if source == "site-typed":
+            values = {
+                name: typed_number(entry, name) for name, entry in zip(NEEDED, typed, strict=True)
+            }
+            after = Chosen(metrics=(SiteMetrics("Your site", values),))
+        else:
+            after = _changed(before, source, value)
+    except InputError as error:
+        marks = [str(error) if error.field == name else None for name in NEEDED]
+        return (
+            no_update,
+            None if any(marks) else problem(error, title="Nothing was changed"),
+            *marks,
+        )
+    return no_update if after == before else CHOSEN.write(after), None, *[None] * len(NEEDED)
+
+
+def _changed(chosen: Chosen, source: Any, value: Any) -> Chosen:
+    if source == "site-reset":
+        return Chosen()
+    if source == "site-upload":
+        upload = uploaded(value)
+        kind = kind_of(upload.path(), upload.name)
+        return (
+            Chosen(metrics=tuple(read_metrics(upload.source())))
+            if kind == "metrics"
+            else Chosen(SiteSpec(upload, kind))
+        )
+    if chosen.metrics:
+        raise InputError("That needs soundings or polarizabilities. Upload them first.")
+    if source == "site-sensor":
+        sensor = read_sensor(uploaded(value).source())
+        return Chosen(replace(chosen.site(), sensor=sensor), own_sensor=sensor)
+    changes: dict[str, Any]
+    if isinstance(source, str):
+        changes = {source.removeprefix("site-"): uploaded(value)}
+    elif (name := source["name"]) == "sensor":
+        changes = {name: {_FROM_FILE: None, _OWN: chosen.own_sensor}.get(value, value)}
+    elif name == "items":
+        changes = {name: tuple(value)}
+    else:
+        changes = {name: None if value == "" else typed_number(value, name)}
+    return replace(chosen, spec=replace(chosen.site(), **changes))
+
+
+@callback(
+    Output("site-about", "children"),
+    Output("site-options", "children"),
+    CHOSEN.input,
+    State("site-options", "children"),
+)
+def show_source(data: object, drawn: object) -> tuple[Component, Any]:
+    chosen = CHOSEN.read(data) or Chosen()
+    if chosen.metrics:
+        return html.P(
+            f"Metrics of {len(chosen.metrics)} site{'s' * (len(chosen.metrics) > 1)}.",
+            className="caption",
+        ), None
+    spec = chosen.site()
+    names = ", ".join(upload.name for upload in (spec.file, spec.library, spec.results) if upload)
+    library = "the munitions chosen" if spec.items or spec.library else "all built-in munitions"
+    about = row(
+        synthetic_badge() if spec.is_example else None,
+        html.Strong(names),
+        html.Span(f"Matched to {library}.", className="caption"),
+    )
+    sensor = _OWN if isinstance(spec.sensor, Sensor) else spec.sensor or _FROM_FILE
+    # Redrawing a field that is being typed in would take its focus, so only a new file does that.
+    key = f"{spec.file.sha256} {chosen.own_sensor is None}"
+    if key in str(drawn):
+        return about, no_update
+    return about, [
+        html.Span(key, hidden=True),
+        choice(
+            _option("sensor"),
+            "Sensor",
+            [_FROM_FILE, *built_in_sensors(), *[_OWN] * bool(chosen.own_sensor)],
+            sensor,
+        ),
+        number(
+            _option("height_m"), "Height (m)", spec.height_m, "Blank: the file's, or the usual."
+        ),
+        number(
+            _option("to_built_in"),
+            "Factor to built-in units",
+            spec.to_built_in,
+            "Needed for the built-in munitions.",
+        ),
+        dmc.MultiSelect(
+            id=_option("items"),
+            label="Built-in munitions expected",
+            data=[*built_in_items()],
+            value=[*spec.items],
+            className="double",
+        ),
+    ]

@@ -1,0 +1,62 @@
+"""Find the best design."""
+
+from typing import Any
+
+from dash import Input, Output, callback
+from dash.development.base_component import Component
+
+from dss_core.cached.forecast import DesignSearch, design_job
+from dss_core.errors import InputError, check_range
+from dss_core.forecast.design import ranked
+from dss_core.forecast.scenario import MAX_DEPTH_M
+from dss_core.runtime.jobs import Job, JobState
+from dss_core.views import forecast as view
+from pages._ui.blocks import card
+from pages._ui.jobs import JobPanel
+from pages._ui.state import Store
+from pages._ui.widgets import REMEMBERED, number, section, typed_number
+from pages.scenario.results import SETTLED
+
+_SEARCH = Store("design-search", DesignSearch, "memory")
+
+
+def _render(search: DesignSearch, job: Job[Any, Any], _: JobState) -> Component:
+    return card(
+        view.designs(
+            ranked([each for batch in job.results() for each in batch]), search.depth_goal_m
+        )
+    )
+
+
+_PANEL = JobPanel("design", "Find the best design", _SEARCH, design_job, _render)
+
+
+def layout() -> Component:
+    return section(
+        "Is there a better design?",
+        "Tries each sensor at three heights, with six choices of features and channels.",
+        number(
+            "design-goal",
+            "Depth goal (m)",
+            None,
+            "Blank: as deep as your munitions lie.",
+            w=260,
+            **REMEMBERED,
+        ),
+        _PANEL.layout(),
+        _SEARCH.component(),
+    )
+
+
+@callback(
+    _SEARCH.output, Output("design-goal", "error"), SETTLED.input, Input("design-goal", "value")
+)
+def describe_search(data: object, goal: object) -> tuple[Any, str | None]:
+    if (scenario := SETTLED.read(data)) is None:
+        return None, None
+    try:
+        depth = scenario.clearance_depth_m if goal in ("", None) else typed_number(goal, "goal")
+        check_range("The depth goal", depth, 0.01, MAX_DEPTH_M)
+    except InputError as error:
+        return None, str(error)
+    return _SEARCH.write(DesignSearch(scenario, depth)), None

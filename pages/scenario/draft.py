@@ -1,0 +1,164 @@
+"""A scenario as the form holds it: whatever was typed, valid or not, under dotted field names."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from dss_core.emi.library import FRAGMENTS, find_item
+from dss_core.errors import InputError
+from dss_core.files.scenarios import plain_data
+from dss_core.forecast.scenario import Normal, Scenario, Target, ends
+from dss_core.records import parse
+from pages._ui.widgets import typed_number
+
+OWN = "own"  # stands in a list of choices for the user's own sensor or noise
+SIDES = ("toi", "clutter")
+_TEXT = ("sensor", "noise", "features", "method", "item", "orientation", "placement")
+_OPTIONAL = ("height_m", "channels.0", "channels.1")
+_WHOLE = ("count", "channels")
+_NEIGHBOUR_FIELDS = {
+    "none": (),
+    "uniform": ("share", "separation_m.0", "separation_m.1", "placement", "count"),
+    "normal": ("share", "separation_m.mean", "separation_m.sd", "placement", "count"),
+    "density": ("per_hectare", "placement", "count"),
+}
+_NEIGHBOUR_DEFAULTS = {
+    "share": 0.2,
+    "separation_m.0": 0.1,
+    "separation_m.1": 0.4,
+    "separation_m.mean": 0.2,
+    "separation_m.sd": 0.05,
+    "per_hectare": 2000,
+    "placement": "own depth",
+    "count": 1,
+}
+
+
+@dataclass(frozen=True)
+class Draft:
+    values: dict[str, Any]
+    neighbours: str = "none"
+    own: dict[str, Any] = field(default_factory=dict)  # the user's sensor, noise and library
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> "Draft":
+        data = plain_data(scenario)
+        own = {
+            key: data[key]
+            for key in ("sensor", "noise", "library")
+            if not isinstance(data.get(key, ""), str)
+        }
+        values = {
+            key: OWN if key in own else data.get(key, "")
+            for key in (
+                "sensor",
+                "height_m",
+                "offset_m",
+                "noise",
+                "noise_scale",
+                "features",
+                "method",
+            )
+        }
+        values |= dict(
+            zip(("channels.0", "channels.1"), scenario.channels or ("", ""), strict=True)
+        )
+        values |= {
+            f"costs.{name}": getattr(scenario.costs, name)
+            for name in scenario.costs.__struct_fields__
+        }
+        for side in SIDES:
+            for index, target in enumerate(getattr(scenario, side)):
+                values |= _target_values(f"{side}.{index}", target, scenario)
+        mode, near = _neighbour_values(scenario)
+        return cls(
+            values | {f"neighbours.{name}": value for name, value in near.items()}, mode, own
+        )
+
+    def size(self, side: str) -> int:
+        return sum(name.startswith(side) and name.endswith(".item") for name in self.values)
+
+    def with_values(self, values: dict[str, Any]) -> "Draft":
+        return replace(self, values=self.values | values)
+
+    def with_class(self, side: str) -> "Draft":
+        added = Target("60mm" if side == "toi" else "ISO Small", 20, (0.05, 0.3))
+        return self.with_values(_target_values(f"{side}.{self.size(side)}", added))
+
+    def without_class(self, side: str, index: int) -> "Draft":
+        values = {}
+        for name, value in self.values.items():
+            head, *rest = name.split(".", 2)
+            if head != side:
+                values[name] = value
+            elif int(rest[0]) != index:
+                values[f"{side}.{int(rest[0]) - (int(rest[0]) > index)}.{rest[1]}"] = value
+        return replace(self, values=values)
+
+    def equipment(self) -> dict[str, Any]:
+        """The sensor and library as plain data, whatever state the rest is in."""
+        sensor = self.own["sensor"] if self.values["sensor"] == OWN else self.values["sensor"]
+        height = (
+            {"height_m": self.values["height_m"]}
+            if isinstance(self.values["height_m"], int | float)
+            else {}
+        )
+        return {"sensor": sensor, "library": self.own.get("library", []), **height}
+
+    def scenario(self) -> Scenario:
+        shown = {f"neighbours.{name}" for name in _NEIGHBOUR_FIELDS[self.neighbours]}
+        tree: dict[str, Any] = {}
+        for name, value in self.values.items():
+            if (name.startswith("neighbours") and name not in shown) or (
+                name in _OPTIONAL and value in ("", None)
+            ):
+                continue
+            *parents, leaf = name.split(".")
+            node = tree
+            for parent in parents:
+                node = node.setdefault(parent, {})
+            whole = any(part in _WHOLE for part in (leaf, *parents))
+            node[leaf] = value if leaf in _TEXT else typed_number(value, name, whole=whole)
+        if len(tree.get("channels", "01")) == 1:
+            raise InputError(
+                "Give both the first and the last channel, or neither.", field="channels"
+            )
+        own = {key: value for key, value in self.own.items() if tree.get(key, OWN) == OWN}
+        return parse(_with_lists(tree) | own, Scenario)
+
+
+def _with_lists(node: Any) -> Any:
+    if not isinstance(node, dict):
+        return node
+    if "0" in node:
+        return [_with_lists(node[str(index)]) for index in range(len(node))]
+    return {key: _with_lists(value) for key, value in node.items()}
+
+
+def _target_values(prefix: str, target: Target, scenario: Scenario | None = None) -> dict[str, Any]:
+    top, bottom = ends(target.depth_m)
+    item = find_item(target.item, scenario.library if scenario else ())
+    parts = {
+        "item": item.name if item else FRAGMENTS,
+        "count": target.count,
+        "depth_m.0": top,
+        "depth_m.1": bottom,
+        "scale": target.scale,
+        "orientation": target.orientation,
+    }
+    return {f"{prefix}.{name}": value for name, value in parts.items()}
+
+
+def _neighbour_values(scenario: Scenario) -> tuple[str, dict[str, Any]]:
+    near = scenario.neighbours
+    if near is None:
+        return "none", _NEIGHBOUR_DEFAULTS
+    values = _NEIGHBOUR_DEFAULTS | {"placement": near.placement, "count": near.count}
+    spread = near.separation_m
+    if spread is None:
+        return "density", values | {"per_hectare": near.per_hectare}
+    values["share"] = near.share
+    if isinstance(spread, Normal):
+        return "normal", values | {"separation_m.mean": spread.mean, "separation_m.sd": spread.sd}
+    return "uniform", values | dict(
+        zip(("separation_m.0", "separation_m.1"), ends(spread), strict=True)
+    )

@@ -1,0 +1,191 @@
+"""The forecast, which follows the form as it is typed in."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import (
+    ALL,
+    ClientsideFunction,
+    Input,
+    Output,
+    State,
+    callback,
+    clientside_callback,
+    ctx,
+    dcc,
+    html,
+    no_update,
+)
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+
+from dss_core.cached import forecast as core
+from dss_core.errors import InputError
+from dss_core.forecast.scenario import Scenario
+from dss_core.forecast.typical import ceilings
+from dss_core.views import forecast as view
+from dss_core.views import forecast_charts as charts
+from dss_core.views.blocks import CLUTTER_DUG, TOI_FOUND, Block, Chart
+from pages._ui.blocks import card, cards
+from pages._ui.graph import figure
+from pages._ui.shell import aria
+from pages._ui.state import SCENARIO, Store
+from pages._ui.widgets import button, live, problem, row
+from pages.scenario.controls import DRAFT, DRAWN
+from pages.scenario.form import field_id
+
+SETTLED = Store("scenario-settled", Scenario, "memory")  # follows SCENARIO once typing pauses
+_PINS = Store("scenario-pins", list[tuple[str, Scenario]])
+_MOST_PINS = 6
+
+
+def layout() -> Component:
+    pin = row(
+        dmc.TextInput(
+            id="pin-name",
+            placeholder="A name, if you like",
+            size="xs",
+            **aria(label="Name of the pin"),
+        ),
+        button("Pin to compare", "pin-add", size="xs"),
+        button("Clear pins", "pin-clear", size="xs"),
+    )
+    roc = card(
+        Chart(charts.ROC_TITLE, CLUTTER_DUG, TOI_FOUND, caption=charts.ROC_CAPTION), "scenario-roc"
+    )
+    return html.Div(
+        [
+            live("scenario-answer", announce=True),
+            html.Div(
+                [
+                    live("scenario-proof"),
+                    html.Div(
+                        [html.Div([roc, pin], className="part"), live("scenario-tables")],
+                        className="cards",
+                    ),
+                    live("scenario-pinned"),
+                    live("scenario-details"),
+                ],
+                id="scenario-results",
+                className="page",
+            ),
+            SETTLED.component(),
+            _PINS.component(),
+        ],
+        className="page",
+    )
+
+
+@callback(
+    DRAFT.output,
+    SCENARIO.output,
+    Output("scenario-answer", "children"),
+    Output("scenario-roc", "figure"),
+    Output("scenario-results", "hidden"),
+    Output(field_id(ALL), "error"),
+    Input(field_id(ALL), "value"),
+    DRAWN.input,
+    _PINS.input,
+    State(field_id(ALL), "error"),
+)
+def follow_form(
+    values: list[Any], drawn: object, pins: object, shown: list[str | None]
+) -> tuple[Any, ...]:
+    if not values or drawn is None:
+        raise PreventUpdate
+    names = [each["id"]["name"] for each in ctx.inputs_list[0]]
+    draft = DRAWN.need(drawn).with_values(dict(zip(names, values, strict=True)))
+    try:
+        scenario = draft.scenario()
+        result = core.forecast(scenario)
+    except InputError as error:
+        culprit = next(
+            (name for name in names if error.field and name.startswith(error.field)), None
+        )
+        marks = [str(error) if name == culprit else None for name in names]
+        return (
+            DRAFT.write(draft),
+            no_update,
+            problem(error, title="No forecast until this is mended"),
+            no_update,
+            True,
+            _changes(marks, shown),
+        )
+    roc = figure(
+        charts.roc(result, [(name, core.forecast(each)) for name, each in _PINS.read(pins) or []])
+    )
+    return (
+        DRAFT.write(draft),
+        SCENARIO.write(scenario),
+        card(view.answer(result)),
+        roc,
+        False,
+        _changes([None] * len(names), shown),
+    )
+
+
+def _changes(wanted: list[Any], shown: list[Any]) -> list[Any]:
+    """Setting a property redraws its field, even to the same value."""
+    return [no_update if new == old else new for new, old in zip(wanted, shown, strict=True)]
+
+
+clientside_callback(ClientsideFunction("uxo", "settle"), SETTLED.output, SCENARIO.input)
+
+
+@callback(
+    Output("scenario-proof", "children"), Output("scenario-tables", "children"), SETTLED.input
+)
+def show_tables(data: object) -> tuple[Component | None, list[Component] | None]:
+    if (scenario := SETTLED.read(data)) is None:
+        return None, None
+    result, proof = core.forecast(scenario), core.proof(scenario)
+    note = html.P(view.proof_note(result, proof), className="warning")
+    return note, [card(view.depths(core.reaches(scenario))), card(view.costs(result, proof))]
+
+
+@callback(Output("scenario-details", "children"), SETTLED.input)
+def show_details(data: object) -> list[Component] | None:
+    if (scenario := SETTLED.read(data)) is None:
+        return None
+    blocks: list[Block] = [
+        charts.cost_by_depth(core.by_clearance_depth(scenario)),
+        charts.by_depth(core.reaches(scenario)),
+        charts.by_separation(core.by_separation(scenario)),
+        charts.polarizabilities(core.typical(scenario), scenario.method),
+        charts.statistic(core.forecast(scenario)),
+        charts.sketch(scenario),
+        view.ceiling(ceilings(scenario)),
+        view.inputs(scenario),
+    ]
+    return [
+        cards(blocks),
+        html.P(dcc.Link("What do the ROC, its area and d′ mean?", href="/roc?source=forecast")),
+    ]
+
+
+@callback(
+    _PINS.output,
+    Input("pin-add", "n_clicks"),
+    Input("pin-clear", "n_clicks"),
+    State("pin-name", "value"),
+    SCENARIO.state,
+    _PINS.state,
+    prevent_initial_call=True,
+)
+def change_pins(_add: int, _clear: int, name: str | None, data: object, pinned: object) -> Any:
+    pins = _PINS.read(pinned) or []
+    if ctx.triggered_id == "pin-clear":
+        return []
+    if len(pins) == _MOST_PINS:
+        raise InputError(f"At most {_MOST_PINS} scenarios can be pinned. Clear the pins first.")
+    return _PINS.write([*pins, (name or f"Pin {len(pins) + 1}", SCENARIO.need(data))])
+
+
+@callback(Output("scenario-pinned", "children"), _PINS.input, SETTLED.input)
+def show_pins(pinned: object, data: object) -> Component | None:
+    pins, scenario = _PINS.read(pinned), SETTLED.read(data)
+    if not pins or scenario is None:
+        return None
+    return card(
+        view.comparison([(name, core.forecast(each)) for name, each in [("Now", scenario), *pins]])
+    )

@@ -1,0 +1,120 @@
+import re
+
+import psutil
+from playwright.sync_api import expect
+from serving import choose, download, serving, upload
+
+from dss_core.files.export import to_csv
+from dss_core.files.scenarios import read_scenario, write_scenario
+from dss_core.files.tables import Source
+from dss_core.forecast.performance import forecast
+from dss_core.forecast.presets import EXAMPLE
+from dss_core.records import changed
+
+
+def test_the_forecast_follows_the_form_and_survives(page, tmp_path):
+    answer, count = page.locator("#scenario-answer"), page.get_by_label("Count").first
+    page.goto("/scenario")
+    expect(answer).to_contain_text(f"about {forecast(EXAMPLE).find_all.mean:,.0f} digs of 1,500")
+    page.click("#pin-add")
+    count.fill("0")
+    expect(count).to_have_attribute("aria-invalid", "true")
+    expect(answer).to_contain_text("count is 0")
+    count.fill("75")
+    expect(answer).to_contain_text("all 115 TOI")
+    page.get_by_role("button", name="Add a munition").click()
+    expect(answer).to_contain_text("all 135 TOI")
+    page.get_by_role("button", name="Remove Munitions 2").click()
+    expect(answer).to_contain_text("all 95 TOI")
+    choose(page, "Other objects in view", "From anomaly density")
+    expect(page.get_by_label("Anomalies per hectare")).to_be_visible()
+    expect(page.locator("#scenario-link")).to_have_attribute("href", re.compile("per_hectare"))
+    page.reload()
+    expect(page.locator("#scenario-pinned")).to_contain_text("37mm and 60mm")
+
+    saved = read_scenario(Source("saved", download(page, "#scenario-save")))
+    assert ([target.count for target in saved.toi], saved.neighbours.per_hectare) == (
+        [75, 20],
+        2000,
+    )
+    link = page.locator("#scenario-link").get_attribute("href")
+    choose(page, "Start from", "Figure 13: 30 cm deep, 10 cm apart")
+    expect(answer).to_contain_text("does not pay")
+    page.goto(link)
+    expect(answer).to_contain_text("all 95 TOI")
+
+    (tmp_path / "noise.csv").write_bytes(to_csv({"time_ms": [0.1, 10], "std": [5, 0.5]}))
+    page.get_by_text("Your own data").click()
+    choose(page, "The file holds", "Noise: time_ms, std")
+    upload(page, "own-upload", tmp_path / "noise.csv")
+    expect(answer).to_contain_text("Units would be mixed")
+
+
+def test_find_the_best_design(page):
+    page.goto("/scenario")
+    expect(page.locator("#scenario-tables")).to_contain_text("Depth reached")
+    page.click("#design-start")
+    expect(page.locator("#design-results")).to_contain_text(
+        "of 66 designs reach it", timeout=180_000
+    )
+
+
+def test_a_killed_monte_carlo_is_reported_and_resumes(open_page, tmp_path):
+    with serving(tmp_path) as address:
+        page = open_page(address)
+        progress = page.locator("#monte-carlo-progress")
+        page.goto("/validation")
+        expect(page.locator("#monte-carlo-results")).to_contain_text("A first look")
+        page.fill("#monte-carlo-realisations", "40000")
+        page.wait_for_timeout(1000)
+        page.click("#monte-carlo-start")
+        expect(progress).to_contain_text("s left")
+        server = next(p for p in psutil.Process().children() if str(tmp_path) in p.cmdline())
+        next(job for job in server.children() if job.nice() > server.nice()).kill()
+        expect(progress).to_contain_text("stopped before it finished")
+        page.click("#monte-carlo-start")
+        expect(progress).to_contain_text("s left")
+        page.get_by_role("link", name="Stop-dig").click()
+        expect(page.locator("#stop-answer")).to_contain_text("Confidence now")
+        page.get_by_role("link", name="Validation").click()
+        expect(progress).to_contain_text("Finished", timeout=180_000)
+        expect(page.locator("#monte-carlo-results")).to_contain_text("40,000")
+        expect(page.locator("#monte-carlo-results")).to_contain_text("agrees with the inversions")
+        page.close()
+
+
+def test_from_a_simulated_site_to_a_verdict(page, command, shared, tmp_path):
+    (tmp_path / "site.toml").write_text(
+        write_scenario(changed(EXAMPLE, clutter=(changed(EXAMPLE.clutter[0], count=500),)))
+    )
+    command("simulate-site", tmp_path / "site.toml", "--out", tmp_path / "site.h5")
+    answer = page.locator("#site-answer")
+    page.goto("/difficulty")
+    upload(page, "site-upload", shared / "published_sites.csv")
+    expect(answer).to_contain_text("Pole Mtn is harder than")
+    upload(page, "site-upload", tmp_path / "site.h5")
+    expect(answer).to_contain_text("600 soundings are read")
+    page.click("#site-inversion-start")
+    expect(answer).to_contain_text("DDD, estimated", timeout=120_000)
+    page.locator("#site-features .scatterlayer .trace").nth(1).locator(".point").first.click(
+        force=True
+    )
+    expect(page.locator("#site-anomaly-id")).to_have_value(re.compile("S-0"))
+    expect(page.locator("#site-anomaly")).to_contain_text("soundings and fit")
+
+    first = [
+        line.split(",")[0] for line in download(page, "#site-list-csv").decode().splitlines()[1:251]
+    ]
+    truth = (tmp_path / "site-truth.csv").read_text().splitlines()
+    (tmp_path / "dug.csv").write_text(
+        "\n".join(truth[:1] + [line for line in truth if line.split(",")[0] in first])
+    )
+    page.click("#site-to-stop-dig")
+    expect(page.locator("#stop-answer")).to_contain_text("No verdict yet")
+    upload(page, "results-upload", tmp_path / "dug.csv")
+    expect(page.locator("#stop-answer")).to_contain_text("in 250 of 600 anomalies")
+    expect(page.locator("#stop-answer")).to_contain_text("Confidence now")
+
+    page.get_by_role("link", name="Site difficulty").click()
+    page.click("#site-to-scenario")
+    expect(page.locator("#scenario-details")).to_contain_text("from the backgrounds of site")
