@@ -7,12 +7,13 @@ import dash
 from dash import Dash
 
 from pages import PAGES, SHARED_STORES, not_found
-from pages._server import guard, upload_route
+from pages._server import guard, sign_in, upload_route
 from pages._ui import shell
 from pages._ui.jobs import background_manager
 
 
-def create_app() -> Dash:
+def create_app(shared: bool = False, public_url: str | None = None) -> Dash:
+    """`shared` means that other machines can reach it, so sign-in is always needed."""
     # Mantine 3 needs React 19; on Dash's default the page is blank while the server answers 200.
     dash._dash_renderer._set_react_version("19.2.4")
     app = Dash(
@@ -37,8 +38,10 @@ def create_app() -> Dash:
             page.__name__, path=page.PATH, title=f"{page.TITLE} · uxo-dss", layout=page.layout
         )
     dash.register_page("not_found_404", title="Not found · uxo-dss", layout=not_found.layout)
-    app.layout = shell.layout([(page.TITLE, page.PATH) for page in PAGES[1:]], SHARED_STORES)
-    guard.install(app)
+    links = [(page.TITLE, page.PATH) for page in PAGES[1:]]
+    app.layout = lambda: shell.layout(links, SHARED_STORES, sign_in.account())
+    guard.install(app, shared, public_url)
+    sign_in.install(app.server, shared, secure=str(public_url).startswith("https:"))
     upload_route.install(app.server)
     return app
 

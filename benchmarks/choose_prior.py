@@ -1,4 +1,4 @@
-"""Choose the tail model's prior weights, on random training sites.
+"""Choose the tail model's prior weights and margin, on random training sites.
 
 Minimises the share of a list dug, with a penalty wherever a site's miss rate passes the stated
 risk. No site in `SUITES` and no real list is used. Takes a few minutes and about 6 GB.
@@ -94,13 +94,13 @@ def replay(site, rng):
                 len(GOALS), len(at), -1
             )
     # The exact chance of a miss at each stop is far less noisy than counting misses.
-    miss = [pdtrc([goal.most_left(k) for k in found], expected_left(site)) for goal in GOALS]
+    allowed = np.array([[goal.most_left(k) for k in found] for goal in GOALS])
     share = (found + clutter) / (len(places) + site.n_clutter)
-    return met, missed, np.array(miss), share
+    return met, missed, pdtrc(allowed, expected_left(site)), np.log1p(allowed), share
 
 
 def unpack(x):
-    return [softmax(part) for part in np.split(x, np.cumsum(GROUPS)[:-1])]
+    return [softmax(part) for part in np.split(x[:-2], np.cumsum(GROUPS)[:-1])]
 
 
 def main():
@@ -108,7 +108,7 @@ def main():
     roles, sites, counts = zip(*training_sites(rng), strict=True)
     roles, counts = np.array(roles), np.array(counts)
     site_of = np.repeat(np.arange(len(sites)), counts)
-    met, missed, miss, share = map(
+    met, missed, miss, log_allowed, share = map(
         np.array, zip(*(replay(sites[i], rng) for i in site_of), strict=True)
     )
     met, missed = met.reshape(-1, met.shape[-1]), missed.reshape(-1, met.shape[-1])
@@ -129,7 +129,7 @@ def main():
         shapes, bs, bands = unpack(x)
         weights = (shapes[:, None, None] * bs[:, None] * bands).ravel().astype("f4")
         good, bad = (np.maximum(part @ weights, 1e-30).astype(float) for part in (met, missed))
-        log_odds = np.log(bad / good).reshape(miss.shape)
+        log_odds = np.log(bad / good).reshape(miss.shape) + x[-2] + x[-1] * log_allowed
         loss, slope = 0, np.zeros(miss.shape)
         for risk, force in RISKS.items():
             ready = expit((logit(risk) - log_odds) / 0.15)  # a smooth stand-in for "stop here"
@@ -161,22 +161,29 @@ def main():
             (flat / bad).astype("f4") @ missed - (flat / good).astype("f4") @ met
         ) * weights
         by_group = by_weight.reshape(GROUPS)
-        gradient = np.r_[by_group.sum((1, 2)), by_group.sum((0, 2)), by_group.sum((0, 1))]
+        gradient = np.r_[
+            by_group.sum((1, 2)),
+            by_group.sum((0, 2)),
+            by_group.sum((0, 1)),
+            slope.sum(),
+            np.vdot(slope, log_allowed),
+        ]
         return loss + x @ roughness @ x, gradient + 2 * roughness @ x
 
     # Keep every weight away from zero, and those of neighbouring b and a alike.
-    size = sum(GROUPS)
+    size = sum(GROUPS) + 2
     roughness = 1.5e-4 * np.eye(size)
     for start, stop in zip(np.cumsum(GROUPS)[:2], np.cumsum(GROUPS)[1:], strict=True):
         bends = np.diff(np.eye(size)[start:stop], 2, axis=0)
         roughness += 1e-3 * bends.T @ bends
     start = np.zeros(size)
-    start[0], start[GROUPS[0] : -GROUPS[2]] = 3, 1 - 2 * np.log(prior.B / 0.5) ** 2
+    start[0], start[-2:] = 4, (0.5, 0.3)
     best = minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxfun": 150}).x
     np.set_printoptions(precision=3, suppress=True)
     objective(best, show=True)
     for name, values in zip(("SHAPE", "B", "A_BAND"), unpack(best), strict=True):
         print(f"{name}_WEIGHTS = np.array({values.round(3).tolist()})")
+    print(f"MARGIN, MARGIN_GROWTH = {np.exp(best[-2]):.2f}, {best[-1]:.2f}")
 
 
 if __name__ == "__main__":

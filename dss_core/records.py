@@ -8,7 +8,7 @@ import msgspec
 from dss_core.errors import InputError
 
 
-class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A misspelt key is an error. Subclasses check their values in `__post_init__`."""
 
 
@@ -50,3 +50,8 @@ def _plain(message: str) -> str:
 def changed(record: R, **changes: Any) -> R:
     """A checked copy."""
     return type(record)(**msgspec.structs.asdict(record) | changes)
+
+
+def as_json_data(value: object) -> Any:
+    """Dicts, lists, numbers and text only. NaN becomes None."""
+    return msgspec.json.decode(msgspec.json.encode(value, enc_hook=lambda array: array.tolist()))

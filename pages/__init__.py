@@ -1,8 +1,10 @@
 """The dashboard's pages. Each has a PATH, a TITLE and a layout(); callbacks register on import."""
 
-from pages import difficulty, home, scenario, stop_dig, validation
+from pages import difficulty, home, projects, review, roc_explorer, scenario, stop_dig, validation
 from pages._ui.state import DIG_LIST, SCENARIO
+from pages.difficulty.source import CHOSEN
 from pages.scenario.controls import DRAFT
+from pages.stop_dig.verdict import DRAW, HANDED_OVER
 
-PAGES = (home, scenario, validation, difficulty, stop_dig)
-SHARED_STORES = (DIG_LIST, SCENARIO, DRAFT)  # read or written by more than one page
+PAGES = (home, scenario, validation, difficulty, stop_dig, projects, review, roc_explorer)
+SHARED_STORES = (DIG_LIST, DRAW, HANDED_OVER, SCENARIO, DRAFT, CHOSEN)  # used by several pages

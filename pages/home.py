@@ -10,7 +10,17 @@ PATH, TITLE = "/", "Home"
 
 _JOBS = {
     ("Site managers", "plan"): [
-        ("What will finishing cost?", "Digs left and their cost, for each goal.", "/stop-dig"),
+        (
+            "Will classification work here?",
+            "Forecast the digs, the depth reached and the cost.",
+            "/scenario",
+        ),
+        (
+            "Where does the work stand?",
+            "Each survey unit's state, digs left and cost.",
+            "/projects",
+        ),
+        ("What do these numbers mean?", "ROC curves and single figures, explained.", "/roc"),
     ],
     ("Analysts", "list"): [
         (
@@ -18,13 +28,20 @@ _JOBS = {
             "Upload a dig list; get a verdict and the next digs.",
             "/stop-dig",
         ),
+        (
+            "How hard is this data set?",
+            "From soundings to a difficulty rank and a dig list.",
+            "/difficulty",
+        ),
+        ("Can I trust that forecast?", "Check it against real inversions.", "/validation"),
     ],
     ("Regulators", "shield"): [
         (
             "Is the claim supported?",
-            "A checklist, random validation digs and a test of the confidence.",
-            "/stop-dig",
+            "Recompute a frozen record, then accept or return it.",
+            "/review",
         ),
+        ("Sent a project file?", "Import it here to review it on your own machine.", "/projects"),
     ],
 }
 

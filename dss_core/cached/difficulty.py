@@ -50,15 +50,11 @@ class SiteSpec:
 
 def example() -> SiteSpec:
     spec = _example()
-    try:
-        spec.file.path()
-    except InputError:  # uploads are kept for a limited time; the same bytes come again
-        return _example.__wrapped__()  # type: ignore[attr-defined]
-    return spec
+    # Uploads are kept for a limited time. Simulating again gives the same bytes.
+    return spec if spec.file.exists() else _simulate_example()
 
 
-@cached
-def _example() -> SiteSpec:
+def _simulate_example() -> SiteSpec:
     toi, clutter = (
         [changed(target, count=target.count // part) for target in side]
         for side, part in ((EXAMPLE.toi, 3), (EXAMPLE.clutter, 5))
@@ -71,6 +67,9 @@ def _example() -> SiteSpec:
     return SiteSpec(
         file, items=tuple(target.item for target in toi), results=truth, is_example=True
     )
+
+
+_example = cached(_simulate_example)
 
 
 def _file(upload: Upload) -> SoundingsFile:

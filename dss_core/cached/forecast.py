@@ -6,6 +6,7 @@ from dss_core.forecast import design, performance, sweeps, validation
 from dss_core.forecast import typical as scene
 from dss_core.forecast.performance import Digs, Forecast
 from dss_core.forecast.scenario import Scenario
+from dss_core.report.forecast import forecast_report
 from dss_core.runtime.cache import cached
 from dss_core.runtime.executor import run_briefly
 from dss_core.runtime.jobs import Job
@@ -29,6 +30,12 @@ def by_clearance_depth(scenario: Scenario) -> list[Forecast]:
 @cached
 def proof(scenario: Scenario) -> Digs:
     return digs_to_prove(forecast(scenario))
+
+
+def report(scenario: Scenario) -> bytes:
+    return forecast_report(
+        forecast(scenario), proof(scenario), reaches(scenario), by_clearance_depth(scenario)
+    )
 
 
 @dataclass(frozen=True)

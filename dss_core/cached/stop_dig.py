@@ -1,6 +1,7 @@
 """Dig lists, from upload to assessment."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from dss_core.arrays import Ints
 from dss_core.files import dig_layout
@@ -8,6 +9,7 @@ from dss_core.files.dig_example import example_dig_list
 from dss_core.files.dig_layout import Layout, ReadChoices
 from dss_core.files.dig_lists import DigFile, build_dig_list, field_sheet
 from dss_core.files.tables import Table
+from dss_core.report.stop_dig import stop_dig_report
 from dss_core.runtime.cache import cached
 from dss_core.runtime.jobs import Job
 from dss_core.runtime.uploads import Upload
@@ -81,6 +83,22 @@ def assessment(request: StopRequest) -> Assessment:
 
 def sheet(name: str, spec: ListSpec, entries: Ints, reasons: list[str]) -> bytes:
     return field_sheet(name, dig_file(spec), table(spec), entries, reasons)
+
+
+def file_hashes(spec: ListSpec) -> list[tuple[str, str]]:
+    return [(each.name, each.sha256) for each in spec.files or [example_dig_list()]]
+
+
+def report(request: StopRequest, **about: Any) -> bytes:
+    spec = request.spec
+    return stop_dig_report(
+        dig_file(spec),
+        digs(request),
+        assessment(request),
+        file_hashes(spec),
+        synthetic=spec.is_synthetic,
+        **about,
+    )
 
 
 def trial_like_mine(request: StopRequest) -> calibration.Trial:

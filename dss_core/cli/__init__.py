@@ -22,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if value := getattr(args, name, None):
             os.environ[f"UXO_DSS_{name.upper()}"] = str(value)
     try:
-        import_module(f"dss_core.cli.{args.command.replace('-', '_')}").run(args)
+        return import_module(f"dss_core.cli.{args.command.replace('-', '_')}").run(args) or 0
     except InputError as error:
         print("uxo-dss:", re.sub(r"[\x00-\x09\x0b-\x1f]", " ", str(error)), file=sys.stderr)
         return 2

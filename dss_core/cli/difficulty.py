@@ -23,6 +23,7 @@ from dss_core.files.scenarios import read_sensor, write_scenario
 from dss_core.files.site_dig_list import dig_list, outcomes
 from dss_core.files.soundings import open_soundings
 from dss_core.files.tables import Source
+from dss_core.report.difficulty import difficulty_report
 from dss_core.runtime.executor import run_tasks
 from dss_core.views import difficulty as view
 from dss_core.views import site_analysis
@@ -31,7 +32,9 @@ from dss_core.workflow.site_scenario import scenario_from_site
 
 
 def run(args: Namespace) -> None:
-    refuse_overwriting([args.file, args.library, args.results], [args.dig_list, args.scenario])
+    refuse_overwriting(
+        [args.file, args.library, args.results], [args.dig_list, args.scenario, args.report]
+    )
     kind, site, synthetic = site_inputs.kind_of(args.file, args.file.name), None, False
     if (args.scenario and kind != "soundings") or (args.dig_list and kind == "metrics"):
         raise InputError(
@@ -50,6 +53,8 @@ def run(args: Namespace) -> None:
         and args.results
         and site_analysis.roc_before_and_after(site, outcomes(site, Source.from_path(args.results)))
     )
+    if args.report:
+        write_file(args.report, difficulty_report(sites, site, synthetic=synthetic))
     if args.json:
         details = (
             {}

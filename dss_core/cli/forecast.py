@@ -3,18 +3,27 @@
 from argparse import Namespace
 
 from dss_core import __version__
-from dss_core.cli.output import print_blocks, print_json, wait_for_kernels, with_progress
+from dss_core.cli.output import (
+    print_blocks,
+    print_json,
+    refuse_overwriting,
+    wait_for_kernels,
+    with_progress,
+)
+from dss_core.files.export import write_file
 from dss_core.files.scenarios import load_scenario
 from dss_core.forecast import design
 from dss_core.forecast.performance import forecast
-from dss_core.forecast.sweeps import reaches
+from dss_core.forecast.sweeps import by_clearance_depth, reaches
 from dss_core.forecast.typical import ceilings
+from dss_core.report.forecast import forecast_report
 from dss_core.runtime.executor import run_tasks
 from dss_core.views import forecast as view
 from dss_core.workflow.proof import digs_to_prove
 
 
 def run(args: Namespace) -> None:
+    refuse_overwriting([args.scenario], [args.report])
     scenario = load_scenario(args.scenario)
     placements = [] if args.best_design is None else design.placements(scenario, args.best_design)
     wait_for_kernels()
@@ -22,6 +31,8 @@ def run(args: Namespace) -> None:
     depths, proof, ideal = reaches(result), digs_to_prove(result), ceilings(scenario)
     searched = with_progress(run_tasks(design.designs_at, placements), len(placements), "Designs")
     designs = design.ranked([each for batch in searched for each in batch])
+    if args.report:
+        write_file(args.report, forecast_report(result, proof, depths, by_clearance_depth(result)))
     if not args.json:
         tables = [
             view.costs(result, proof),

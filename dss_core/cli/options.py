@@ -35,6 +35,9 @@ def build_parser() -> ArgumentParser:
         ("validate", "check a forecast against simulated inversions", _validate),
         ("difficulty", "rate a site's difficulty, and rank its anomalies", _difficulty),
         ("simulate-site", "write synthetic soundings and their ground truth", _simulate_site),
+        ("detectability", "say what one operating point implies", _detectability),
+        ("verify", "recompute the submissions in a project file", _verify),
+        ("users", "manage the accounts of a shared server", _users),
     ):
         add_options(commands.add_parser(name, help=summary, description=f"{summary.capitalize()}."))
     return parser
@@ -48,10 +51,23 @@ def _scheduler(parser: ArgumentParser) -> None:
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run long work on a Dask cluster")
 
 
+def _data_dir(parser: ArgumentParser) -> None:
+    parser.add_argument("--data-dir", type=Path, help="folder for projects, accounts and the cache")
+
+
+def _report(parser: ArgumentParser) -> None:
+    parser.add_argument("--report", type=Path, metavar="FILE.pdf", help="write a PDF report")
+
+
 def _serve(parser: ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="address to bind (127.0.0.1)")
     parser.add_argument("--port", type=int, default=8050, help="port to bind (8050)")
-    parser.add_argument("--data-dir", type=Path, help="folder for uploads and the cache")
+    parser.add_argument(
+        "--public-url",
+        metavar="URL",
+        help="the address that users see, such as that of an HTTPS proxy",
+    )
+    _data_dir(parser)
     _scheduler(parser)
 
 
@@ -115,6 +131,7 @@ def _stop_dig(parser: ArgumentParser) -> None:
         "--as-of", type=int, metavar="DIGS", help="assess the list as it stood after this many digs"
     )
     add("--next-digs", type=Path, metavar="FILE", help="write the next digs, as .csv or .xlsx")
+    _report(parser)
     _json(parser)
     _reading(parser)
     _goal(parser)
@@ -170,6 +187,7 @@ def _scenario(parser: ArgumentParser) -> None:
 
 def _forecast(parser: ArgumentParser) -> None:
     _scenario(parser)
+    _report(parser)
     parser.add_argument(
         "--best-design",
         type=float,
@@ -209,6 +227,7 @@ def _difficulty(parser: ArgumentParser) -> None:
     add("--results", type=Path, metavar="FILE", help="ground truth, to check the channel ranges")
     add("--dig-list", type=Path, metavar="FILE", help="write the ranking, as .csv or .xlsx")
     add("--scenario", type=Path, metavar="FILE", help="write the site's noise and depths as TOML")
+    _report(parser)
     _json(parser)
     _scheduler(parser)
 
@@ -222,3 +241,31 @@ def _simulate_site(parser: ArgumentParser) -> None:
     add("--truth", type=Path, metavar="FILE", help="ground truth (SCENARIO-truth.csv)")
     add("--seed", type=int, default=0, help="seed of the simulation (0)")
     add("--force", action="store_true", help="replace files that exist")
+
+
+def _verify(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="an exported project")
+    _json(parser)
+
+
+def _users(parser: ArgumentParser) -> None:
+    parser.add_argument("action", choices=("add", "password", "disable", "list"))
+    parser.add_argument("name", nargs="?")
+    parser.add_argument(
+        "--password-stdin", action="store_true", help="read the password from standard input"
+    )
+    _data_dir(parser)
+
+
+def _detectability(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--hit", type=float, required=True, metavar="H", help="share of TOI found, from 0 to 1"
+    )
+    parser.add_argument(
+        "--false-alarm",
+        type=float,
+        required=True,
+        metavar="F",
+        help="share of clutter dug, from 0 to 1",
+    )
+    _json(parser)

@@ -8,9 +8,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
-import msgspec
-
 from dss_core.errors import InputError
+from dss_core.records import as_json_data
 from dss_core.runtime import warm_up
 from dss_core.views.blocks import Answer, Block, Listing
 
@@ -18,8 +17,7 @@ T = TypeVar("T")
 
 
 def print_json(value: object) -> None:
-    plain = msgspec.json.encode(value, enc_hook=lambda array: array.tolist())  # NaN becomes null
-    print(json.dumps(json.loads(plain), indent=2))
+    print(json.dumps(as_json_data(value), indent=2))
 
 
 def print_blocks(blocks: Iterable[Block | None]) -> None:

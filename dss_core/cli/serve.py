@@ -1,6 +1,7 @@
 """`uxo-dss serve`."""
 
 import logging
+import re
 import sys
 from argparse import Namespace
 from importlib import import_module
@@ -11,22 +12,29 @@ from waitress import create_server
 import dss_core
 from dss_core.errors import InputError
 from dss_core.files.soundings import MAX_BYTES
+from dss_core.projects import accounts
 from dss_core.runtime import warm_up
 from dss_core.runtime.folders import data_folder
 from dss_core.runtime.hosts import is_loopback
 
 
 def run(args: Namespace) -> None:
-    if not is_loopback(args.host):
+    shared = not is_loopback(args.host) or bool(args.public_url)
+    if not accounts.names() and shared:
         raise InputError(
-            f"Refusing to serve on {args.host}: with no accounts, anyone who can reach this "
-            "machine could read its data. Use 127.0.0.1."
+            f"Refusing to serve on {args.public_url or args.host}: with no accounts, anyone who "
+            "can reach this "
+            "machine could read its data. Add one with `uxo-dss users add NAME`."
+        )
+    if args.public_url and not re.fullmatch(r"https?://[^/@\s]+/?", args.public_url):
+        raise InputError(
+            f"--public-url is '{args.public_url}'; give an address with no path, such as https://uxo.example.org."
         )
     if not 0 <= args.port <= 65535:
         raise InputError(f"The port is {args.port}; give one from 0 to 65535.")
     folder = data_folder()
     sys.path.insert(0, str(_dashboard_folder()))
-    app = import_module("app").create_app()
+    app = import_module("app").create_app(shared, args.public_url)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     host = "127.0.0.1" if args.host == "localhost" else args.host
     try:

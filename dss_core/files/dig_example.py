@@ -6,10 +6,10 @@ from dss_core.files.export import to_csv
 from dss_core.files.tables import Source
 from dss_core.stopdig.sites import Site
 
-_TRAINING, _CANNOT_ANALYZE, _MARKED_DIG, _DUG = 12, 8, 260, 420
+_TRAINING, _CANNOT_ANALYZE, _MARKED_DIG = 12, 8, 260
 
 
-def example_dig_list() -> Source:
+def example_dig_list(dug_to_rank: int = 420) -> Source:
     rng = np.random.default_rng(4)
     unranked = _TRAINING + _CANNOT_ANALYZE
     toi = np.append(rng.random(unranked) < 0.2, Site(90, 1390, 3.9, 0.95).draw(rng))
@@ -28,6 +28,6 @@ def example_dig_list() -> Source:
         "category": np.select(bounds, ["training", "cannot analyze", "dig"], "do not dig").tolist(),
         "easting": (512_000 + place[:, 0]).round(2).tolist(),
         "northing": (4_301_000 + place[:, 1]).round(2).tolist(),
-        "result": np.where(rank <= _DUG, result, "").tolist(),
+        "result": np.where(rank <= dug_to_rank, result, "").tolist(),
     }
     return Source("synthetic-example.csv", to_csv(columns))

@@ -88,6 +88,17 @@ class Layout:
         columns = self.files[0].columns
         return columns["rank"] is None and columns["score"] is not None
 
+    def spelled_out(self) -> ReadChoices:
+        """Choices that give this reading again, whatever a later version takes names to mean."""
+        files = tuple(
+            FileChoices(f.sheet, {role: name or "" for role, name in f.columns.items()})
+            for f in self.files
+        )
+        choices = ReadChoices(files, toi_score=self.toi_score)
+        for value in self.values:
+            choices = choices.with_meaning(value.role, value.value, str(value.meaning))
+        return choices
+
 
 def read_dig_table(source: Source, sheet: str | None = None) -> Table:
     return read_table(source, lambda cell: vocabulary.role_of(cell) is not None, sheet=sheet)

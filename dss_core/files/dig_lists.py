@@ -11,7 +11,7 @@ from dss_core.files.dig_layout import Layout, ReadChoices, read_dig_table, under
 from dss_core.files.export import table_bytes, to_csv
 from dss_core.files.numbers import read_numbers, refuse_cells
 from dss_core.files.tables import Source, Table, plain
-from dss_core.stopdig.dig_list import DigList, Group, Outcome, dig_order, id_key
+from dss_core.stopdig.dig_list import DigList, Group, Outcome, dig_order, places_of
 
 _OUTCOMES = {"toi": Outcome.TOI, "seed": Outcome.TOI, "clutter": Outcome.CLUTTER}
 _GROUPS = {"training": Group.TRAINING, "cannot-analyze": Group.CANNOT_ANALYZE}
@@ -183,15 +183,8 @@ def _outcomes(tables: Sequence[Table], layout: Layout, ids: list[str]) -> tuple[
 
 
 def _join(table: Table, layout: Layout, index: int, ids: list[str]) -> Ints:
-    exact = {name: row for row, name in enumerate(ids)}
-    column = str(layout.files[index].columns["id"])
-    names = table.columns[column]
-    rows = np.array([exact.get(name, -1) for name in names])
-    if (rows < 0).any():
-        alike: dict[str, int] = {}
-        for row, key in enumerate(map(id_key, ids)):
-            alike[key] = -1 if key in alike else row
-        rows[rows < 0] = [alike.get(id_key(names[i]), -1) for i in np.flatnonzero(rows < 0)]
+    names = table.columns[str(layout.files[index].columns["id"])]
+    rows = places_of(names, ids)
     if len(lost := np.flatnonzero(rows < 0)):
         raise InputError(
             f"{table.name}, {table.rows(lost)}: no single anomaly in {layout.files[0].name} has "

@@ -1,6 +1,7 @@
 """From the bytes of a CSV, TSV or XLSX file to named columns of text."""
 
 import csv
+import hashlib
 import io
 import re
 import unicodedata
@@ -36,6 +37,10 @@ class Source:
                 return cls(Path(path).name, file.read(most_bytes))
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
 
     def decoded(self) -> UnicodeDammit:
         """By its byte-order mark, else as UTF-8, else as Windows-1252."""

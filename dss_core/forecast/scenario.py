@@ -91,7 +91,7 @@ class Costs(Record, frozen=True):
         check_range("clutter_growth", self.clutter_growth, 1, 3)
 
 
-class Scenario(Record, frozen=True, omit_defaults=False):
+class Scenario(Record, frozen=True):
     toi: tuple[Target, ...]
     clutter: tuple[Target, ...]
     sensor: str | Sensor = "MetalMapper"

@@ -15,7 +15,7 @@ from diskcache.core import MODE_PICKLE, UNKNOWN
 
 import dss_core
 from dss_core.runtime.codec import decode, encode
-from dss_core.runtime.folders import data_folder
+from dss_core.runtime.folders import OWNER, data_folder
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -86,7 +86,7 @@ def save(key: str, value: object) -> bool:
 
 
 def key_for(function: Callable[..., object], *arguments: object) -> str:
-    name = f"{_code_version()} {function.__module__}.{function.__qualname__}"
+    name = f"{_code_version()} {OWNER.get()} {function.__module__}.{function.__qualname__}"
     return hashlib.sha256(encode([name, arguments])).hexdigest()
 
 

@@ -1,6 +1,7 @@
 """The user's data folder. The choice travels in the environment, so spawned jobs share it."""
 
 import os
+from contextvars import ContextVar
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -8,6 +9,9 @@ from platformdirs import user_data_path
 from dss_core.errors import InputError
 
 DATA_DIR_VARIABLE = "UXO_DSS_DATA_DIR"
+
+# Whose uploads, cached results and jobs are in reach: an account's ID, or "" with no accounts.
+OWNER: ContextVar[str] = ContextVar("owner", default="")
 
 
 def data_folder(name: str = "") -> Path:

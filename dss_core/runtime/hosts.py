@@ -3,8 +3,13 @@
 from ipaddress import ip_address
 
 
-def is_loopback(host: str) -> bool:
+def is_address(host: str) -> bool:
     try:
-        return ip_address(host).is_loopback
+        ip_address(host)
     except ValueError:
-        return host == "localhost"
+        return False
+    return True
+
+
+def is_loopback(host: str) -> bool:
+    return ip_address(host).is_loopback if is_address(host) else host == "localhost"

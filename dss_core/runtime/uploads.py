@@ -10,7 +10,7 @@ from typing import IO
 
 from dss_core.errors import InputError
 from dss_core.files.tables import Source
-from dss_core.runtime.folders import data_folder
+from dss_core.runtime.folders import OWNER, data_folder
 
 KEPT_DAYS = 30
 
@@ -20,19 +20,27 @@ class Upload:
     name: str
     sha256: str
 
+    def exists(self) -> bool:
+        return (
+            bool(re.fullmatch("[0-9a-f]{64}", self.sha256)) and (_folder() / self.sha256).is_file()
+        )
+
     def path(self) -> Path:
-        path = data_folder("uploads") / self.sha256
-        if not (re.fullmatch("[0-9a-f]{64}", self.sha256) and path.is_file()):
+        if not self.exists():
             raise InputError(f"{self.name} is no longer on the server. Upload it again.")
-        return path
+        return _folder() / self.sha256
 
     def source(self) -> Source:
         return Source(self.name, Source.from_path(self.path()).content)
 
 
+def _folder() -> Path:
+    return data_folder(f"uploads-{OWNER.get()}".rstrip("-"))
+
+
 def store(name: str, stream: IO[bytes]) -> Upload:
     """Copy a stream to the data folder, and drop uploads that are past their time."""
-    folder, digest = data_folder("uploads"), hashlib.sha256()
+    folder, digest = _folder(), hashlib.sha256()
     try:
         for old in folder.iterdir():
             if old.is_file() and time.time() - old.stat().st_mtime > KEPT_DAYS * 86400:

@@ -1,6 +1,7 @@
 """A ranked list of anomalies with what the field has found so far."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -97,6 +98,18 @@ def id_key(text: str) -> str:
     key = unicodedata.normalize("NFKC", text).casefold().removeprefix("'")
     digits = key.removesuffix(".0")
     return digits.lstrip("0") or "0" if digits.isdigit() else key
+
+
+def places_of(names: Sequence[str], ids: Sequence[str]) -> Ints:
+    """Where each name stands among the IDs, or -1 if it matches none or could match several."""
+    exact = {name: place for place, name in enumerate(ids)}
+    places = np.array([exact.get(name, -1) for name in names])
+    if len(lost := np.flatnonzero(places < 0)):
+        alike: dict[str, int] = {}
+        for place, key in enumerate(map(id_key, ids)):
+            alike[key] = -1 if key in alike else place
+        places[lost] = [alike.get(id_key(names[i]), -1) for i in lost.tolist()]
+    return places
 
 
 def dig_order(rank: Ints, outcome: Ints, group: Ints, tiebreak: Ints) -> Ints:

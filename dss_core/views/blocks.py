@@ -92,3 +92,4 @@ class Chart:
 
 
 Block = Answer | Listing | Chart
+Sections = Sequence[tuple[str, Sequence[Block | str | None]]]  # headings, each with its content

@@ -1,9 +1,13 @@
 """A stop-dig assessment as an answer and tables."""
 
+from collections.abc import Sequence
+
 from dss_core.files.dig_lists import DigFile
 from dss_core.files.dig_vocabulary import MEANINGS, ROLES
 from dss_core.stopdig.assessment import Assessment, Published, reasons_to_dig
 from dss_core.stopdig.dig_list import DigList
+from dss_core.stopdig.sampling import ValidationDraw
+from dss_core.stopdig.settings import StopSettings
 from dss_core.views import stop_dig_wording as wording
 from dss_core.views.blocks import Answer, Figure, Listing, Marked, Tone
 from dss_core.views.phrases import percent, sentence
@@ -145,3 +149,47 @@ def _published_row(entry: Published) -> list[str]:
         f"{entry.tests.correlation:.3f}",
         *ranks,
     ]
+
+
+def settings(chosen: StopSettings) -> Listing:
+    def show(value: object) -> str:
+        if isinstance(value, ValidationDraw):
+            return f"seed “{value.seed}”, {value.size:,} from after rank {value.after_rank:,}"
+        return (
+            "none" if value is None else f"{value:,g}" if isinstance(value, float) else str(value)
+        )
+
+    usual = StopSettings()
+    rows: list[list[str | Marked]] = []
+    for name, default in vars(usual).items():
+        value = getattr(chosen, name)
+        differs = value != default and name != "validation"
+        rows.append(
+            [
+                sentence(name.replace("_", " ")),
+                Marked(f"{show(value)} (changed)", "caution") if differs else show(value),
+                show(default),
+            ]
+        )
+    return Listing("Settings", ["Setting", "Used", "Default"], rows)
+
+
+def hashes(files: Sequence[tuple[str, str]]) -> Listing:
+    return Listing("Input files", ["File", "SHA-256"], files, wide=True)
+
+
+def sensitivity(result: Assessment) -> Listing | None:
+    if (verdict := result.verdict) is None:
+        return None
+    cases = {
+        "As claimed": verdict.plan,
+        "If 1 to 3% of the TOI are outliers": verdict.with_outliers,
+        "Counting seeds": verdict.without_seeds and verdict.with_seeds,
+        "Without seeds": verdict.without_seeds,
+    }
+    rows = [
+        [case, percent(plan.confidence_now), f"{plan.additional_digs:,}"]
+        for case, plan in cases.items()
+        if plan
+    ]
+    return Listing("Sensitivity to the assumptions", ["Case", "Confidence", "More digs"], rows)

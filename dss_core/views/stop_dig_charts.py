@@ -6,6 +6,7 @@ import numpy as np
 
 from dss_core.arrays import Ints
 from dss_core.files.dig_lists import DigFile
+from dss_core.roc.detection import Gaussians
 from dss_core.stopdig.assessment import Assessment, Verdict
 from dss_core.stopdig.dig_list import DigList
 from dss_core.views.blocks import (
@@ -110,6 +111,8 @@ def _roc(result: Assessment) -> Chart | None:
         series.append(Series("marker", "Test 1", [tests[0] / n], [1], PURPLE, symbol="square"))
         series.append(Series("marker", "Test 2", [tests[1] / n], [1], RED, symbol="triangle-up"))
     caption = "The ROC: how fast the ranking finds TOI, drawn as if all undug were clutter."
+    if fit.exists and (hook := Gaussians.of(fit).hook) and 0.001 < hook < 0.999:
+        caption += f" The fitted curve is not concave: it changes curvature at {hook:.1%}."
     return Chart(
         "TOI found against clutter dug",
         CLUTTER_DUG,

@@ -5,23 +5,35 @@ from urllib.parse import urlsplit
 from dash import Dash
 from flask import Response, request
 
-from dss_core.runtime.hosts import is_loopback
+from dss_core.runtime.hosts import is_address, is_loopback
 
 
-def install(app: Dash) -> None:
+def install(app: Dash, shared: bool, public_url: str | None) -> None:
+    public = urlsplit((public_url or "").lower())
+
+    def is_ours(host: str) -> bool:
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+        except ValueError:
+            return False
+        # An address in digits cannot be rebound, since no DNS stands behind it.
+        return "@" not in host and (
+            is_loopback(name) or name == public.hostname or (shared and is_address(name))
+        )
+
     @app.server.before_request
     def refuse_foreign() -> Response | None:
         """A foreign Host is DNS rebinding; a foreign Origin is another site's form or script."""
         host = request.headers.get("Host", "")
-        try:
-            known = is_loopback(urlsplit(f"//{host}").hostname or "") and "@" not in host
-        except ValueError:
-            known = False
-        if not known:
+        if not is_ours(host):
             return Response(
                 "This server does not answer to that host name.", 403, mimetype="text/plain"
             )
-        if request.headers.get("Origin") not in (None, f"{request.scheme}://{host}"):
+        if request.headers.get("Origin") not in (
+            None,
+            f"{request.scheme}://{host}",
+            f"{public.scheme}://{public.netloc}",
+        ):
             return Response("Requests from other sites are refused.", 403, mimetype="text/plain")
         return None
 
@@ -35,4 +47,6 @@ def install(app: Dash) -> None:
         )
         response.headers["X-Content-Type-Options"] = "nosniff"
         response.headers["Referrer-Policy"] = "same-origin"
+        if not request.path.startswith(("/assets/", "/_dash-component-suites/")):
+            response.headers["Cache-Control"] = "no-store"
         return response

@@ -4,6 +4,7 @@ The background callback only runs the job. The page polls the job's state by its
 result does not depend on the request, or the page, that started it.
 """
 
+import secrets
 import time
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
@@ -17,6 +18,7 @@ from dash.development.base_component import Component
 
 from dss_core.errors import InputError
 from dss_core.runtime import cache
+from dss_core.runtime.folders import OWNER
 from dss_core.runtime.jobs import Job, JobState
 from pages._ui.shell import aria
 from pages._ui.state import Store
@@ -95,11 +97,14 @@ class JobPanel(Generic[Request]):
             State(f"{name}-finished", "data"),
         )(self._show)
 
-        def run(launch: dict[str, Any]) -> None:
-            psutil.Process().nice(
-                getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
-            )  # pages come first
-            build(request.need(launch["request"])).run()
+        def run(ticket: str) -> None:
+            # The browser holds only a ticket, so it cannot say whose job this is.
+            if order := cache.load(f"ticket {ticket}", tuple[str, Any]):
+                OWNER.set(order[0])
+                psutil.Process().nice(
+                    getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
+                )  # pages come first
+                build(request.need(order[1])).run()
 
         callback(
             Input(f"{name}-launch", "data"),
@@ -136,7 +141,11 @@ class JobPanel(Generic[Request]):
             wanted = self.build(self.request.need(data)).request()
         except InputError as error:
             return no_update, problem(error)
-        return {"request": data, "at": time.time()} if wanted else no_update, None
+        if not wanted:
+            return no_update, None
+        ticket = secrets.token_hex(16)
+        cache.save(f"ticket {ticket}", (OWNER.get(), data))
+        return ticket, None
 
     def _cancel(self, _: int, data: object) -> None:
         self.build(self.request.need(data)).cancel()

@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 
 from dss_core import __version__
 from dss_core.errors import InputError
+from dss_core.projects.accounts import Actor
 from pages._ui.state import Store
 
 INDEX = """<!DOCTYPE html>
@@ -31,7 +32,9 @@ _THEME: Any = {
 }
 
 
-def layout(links: Sequence[tuple[str, str]], stores: Sequence[Store[Any]]) -> Component:
+def layout(
+    links: Sequence[tuple[str, str]], stores: Sequence[Store[Any]], account: Actor | None
+) -> Component:
     header = html.Header(
         [
             dcc.Link(
@@ -40,6 +43,13 @@ def layout(links: Sequence[tuple[str, str]], stores: Sequence[Store[Any]]) -> Co
             html.Nav(
                 [dmc.NavLink(label=title, href=path, active="partial") for title, path in links]
             ),
+            html.Form(
+                html.Button(f"Sign out {account.name}", className="plain"),
+                action="/sign-out",
+                method="post",
+            )
+            if account
+            else None,
             dmc.ColorSchemeToggle(
                 lightIcon=icon("sun"),
                 darkIcon=icon("moon"),

@@ -31,6 +31,11 @@ def row(*children: Component | str | None) -> Component:
     return html.Div(list(children), className="row")
 
 
+def field_row(*children: Component | None) -> Component:
+    """Fields with labels above them, and buttons level with the fields."""
+    return html.Div(list(children), className="row ends")
+
+
 def live(element_id: str, announce: bool = False) -> Component:
     """A region that a callback fills. app.css shows progress on it after half a second."""
     return html.Div(id=element_id, className="live", role="status" if announce else None)

@@ -10,11 +10,18 @@ from dash.development.base_component import Component
 
 from dss_core.cached import difficulty as core
 from dss_core.cached.difficulty import SiteSpec
+from dss_core.difficulty.ddd import SiteMetrics
+from dss_core.difficulty.site import SiteAnalysis
 from dss_core.errors import InputError
+from dss_core.projects import store
+from dss_core.projects.accounts import Actor
+from dss_core.projects.history import SavedDifficulty
+from dss_core.report.difficulty import difficulty_report
 from dss_core.views import difficulty as view
 from dss_core.views import site_analysis as details
 from pages._ui.blocks import card, cards
 from pages._ui.jobs import JobPanel
+from pages._ui.saving import SavePanel
 from pages._ui.shell import NAVIGATE
 from pages._ui.state import DIG_LIST, Store
 from pages._ui.widgets import button, download, live, problem, row
@@ -27,6 +34,32 @@ _READY = Store("site-ready", SiteSpec, "memory")  # its analysis can be had at o
 _PANEL = JobPanel(
     "site-inversion", "Invert the soundings", _TO_INVERT, core.inversion_job, lambda *_: None
 )
+
+
+def _rated(data: object) -> tuple[tuple[SiteMetrics, ...], SiteAnalysis | None, bool]:
+    """The sites in view, their analysis if they have one, and whether they are synthetic."""
+    chosen = CHOSEN.read(data) or Chosen()
+    if chosen.metrics:
+        return chosen.metrics, None, chosen.synthetic
+    analysis = core.analysis(chosen.site())
+    return (analysis.metrics,), analysis, core.is_synthetic(chosen.site())
+
+
+def _save(actor: Actor, project_id: str, name: str, data: object) -> str:
+    sites, _, synthetic = _rated(data)
+    store.append(
+        actor, project_id, SavedDifficulty(store.checked_text("The name", name), sites, synthetic)
+    )
+    return "The metrics and DDD are saved; the soundings are not."
+
+
+_SAVE = SavePanel("site", "Name of the result", _save, CHOSEN.state)
+
+
+@download("site-pdf", CHOSEN.state)
+def download_report(data: object) -> tuple[str, bytes]:
+    sites, analysis, synthetic = _rated(data)
+    return "site-difficulty.pdf", difficulty_report(sites, analysis, synthetic=synthetic)
 
 
 def layout() -> Component:
@@ -48,6 +81,8 @@ def layout() -> Component:
             live("site-answer", announce=True),
             html.Div(onward, id="site-onward", hidden=True),
             live("site-published"),
+            row(button("Report as PDF", "site-pdf")),
+            _SAVE.layout(),
             html.Div(
                 [live("site-details"), *one_anomaly],
                 id="site-anomalies",

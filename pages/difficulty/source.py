@@ -16,6 +16,7 @@ from dss_core.errors import InputError
 from dss_core.files import soundings
 from dss_core.files.scenarios import read_sensor
 from dss_core.files.site_inputs import kind_of, read_metrics
+from dss_core.views.phrases import count
 from pages._ui.state import Store
 from pages._ui.widgets import (
     REMEMBERED,
@@ -43,6 +44,7 @@ class Chosen:
     spec: SiteSpec | None = None
     metrics: tuple[SiteMetrics, ...] = ()
     own_sensor: Sensor | None = None
+    synthetic: bool = False  # of ready metrics
 
     def site(self) -> SiteSpec:
         return self.spec or core.example()
@@ -98,7 +100,6 @@ def layout() -> Component:
                 html.Div(fields, className="fields"),
                 row(button("Rate this site", "site-typed", main=True)),
             ),
-            CHOSEN.component(),
         ],
         className="part",
     )
@@ -174,10 +175,8 @@ def _changed(chosen: Chosen, source: Any, value: Any) -> Chosen:
 def show_source(data: object, drawn: object) -> tuple[Component, Any]:
     chosen = CHOSEN.read(data) or Chosen()
     if chosen.metrics:
-        return html.P(
-            f"Metrics of {len(chosen.metrics)} site{'s' * (len(chosen.metrics) > 1)}.",
-            className="caption",
-        ), None
+        size = html.Span(f"Metrics of {count(len(chosen.metrics), 'site')}.", className="caption")
+        return row(synthetic_badge() if chosen.synthetic else None, size), None
     spec = chosen.site()
     names = ", ".join(upload.name for upload in (spec.file, spec.library, spec.results) if upload)
     library = "the munitions chosen" if spec.items or spec.library else "all built-in munitions"

@@ -3,12 +3,28 @@
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from dss_core.projects import store
+from dss_core.projects.accounts import Actor
+from dss_core.projects.history import SavedScenario
 from pages._ui.compiling import waiting
+from pages._ui.saving import SavePanel
 from pages._ui.widgets import folded, page, terms
 from pages.scenario import controls, designs, results
 
 PATH, TITLE = "/scenario", "Scenario design"
 _QUESTION = "Will classification work here, how deep, and what will it cost?"
+
+
+def _save(actor: Actor, project_id: str, name: str, data: object) -> str:
+    store.append(
+        actor,
+        project_id,
+        SavedScenario(store.checked_text("The name", name), controls.DRAFT.need(data).scenario()),
+    )
+    return "Saved."
+
+
+_SAVE = SavePanel("scenario", "Name of the scenario", _save, controls.DRAFT.state)
 
 
 def layout(toml: str | None = None, **_query: object) -> Component:
@@ -55,7 +71,9 @@ def layout(toml: str | None = None, **_query: object) -> Component:
             ".",
         ]
     )
-    body = html.Div([results.layout(), designs.layout(), onward, method], className="page")
+    body = html.Div(
+        [results.layout(), designs.layout(), onward, _SAVE.layout(), method], className="page"
+    )
     return page(
         TITLE, _QUESTION, html.Div([controls.layout(toml), body], className="with-controls")
     )

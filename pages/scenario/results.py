@@ -30,7 +30,7 @@ from pages._ui.blocks import card, cards
 from pages._ui.graph import figure
 from pages._ui.shell import aria
 from pages._ui.state import SCENARIO, Store
-from pages._ui.widgets import button, live, problem, row
+from pages._ui.widgets import button, download, live, problem, row
 from pages.scenario.controls import DRAFT, DRAWN
 from pages.scenario.form import field_id
 
@@ -49,6 +49,7 @@ def layout() -> Component:
         ),
         button("Pin to compare", "pin-add", size="xs"),
         button("Clear pins", "pin-clear", size="xs"),
+        button("Report as PDF", "scenario-pdf", size="xs"),
     )
     roc = card(
         Chart(charts.ROC_TITLE, CLUTTER_DUG, TOI_FOUND, caption=charts.ROC_CAPTION), "scenario-roc"
@@ -189,3 +190,8 @@ def show_pins(pinned: object, data: object) -> Component | None:
     return card(
         view.comparison([(name, core.forecast(each)) for name, each in [("Now", scenario), *pins]])
     )
+
+
+@download("scenario-pdf", SCENARIO.state)
+def download_report(data: object) -> tuple[str, bytes]:
+    return "forecast.pdf", core.report(SCENARIO.need(data))

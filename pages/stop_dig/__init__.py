@@ -3,10 +3,25 @@
 from dash import html
 from dash.development.base_component import Component
 
+from dss_core.cached import projects
+from dss_core.cached.stop_dig import ListSpec
+from dss_core.projects.accounts import Actor
+from pages._ui.saving import SavePanel
+from pages._ui.state import DIG_LIST
 from pages._ui.widgets import folded, live, page, section, terms
 from pages.stop_dig import anomalies, calibration, reading, validation, verdict
 
 PATH, TITLE = "/stop-dig", "Stop-dig"
+
+
+def _save(actor: Actor, project_id: str, unit: str, data: object) -> str:
+    projects.save_revision(actor, project_id, unit, DIG_LIST.read(data) or ListSpec())
+    return "Saved as a new revision."
+
+
+_SAVE = SavePanel(
+    "stop", "Survey unit", _save, DIG_LIST.state, suggest=lambda project: project.units
+)
 
 
 def layout(**_query: object) -> Component:
@@ -17,6 +32,7 @@ def layout(**_query: object) -> Component:
         verdict.layout(),
         html.Div(
             [
+                _SAVE.layout(),
                 live("stop-model"),
                 section(
                     "Evidence that needs no model",

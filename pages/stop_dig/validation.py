@@ -11,23 +11,13 @@ from dss_core.cached import stop_dig as core
 from dss_core.errors import InputError
 from dss_core.stopdig.sampling import ValidationDraw
 from dss_core.stopdig.settings import StopSettings
+from pages._ui.stop_settings import checklist_fields
 from pages._ui.widgets import REMEMBERED, button, download, number, row, typed_number
 from pages.stop_dig.verdict import DRAW, REQUEST
 
 
 def layout() -> Component:
-    usual = StopSettings()
-    checklist = [
-        number("stop-clean_digs", "Clean digs past the last TOI", usual.clean_digs, **REMEMBERED),
-        number("stop-validation_digs", "Validation digs", usual.validation_digs, **REMEMBERED),
-        number(
-            "stop-analyst_stop_rank",
-            "Analyst's stop rank",
-            None,
-            "Blank: the last rank marked “dig”, or else dug.",
-            **REMEMBERED,
-        ),
-    ]
+    checklist = checklist_fields("stop", StopSettings(), **REMEMBERED)
     sample = [
         dmc.TextInput(
             id="draw-seed", label="Regulator's seed", placeholder="Any word or number", **REMEMBERED

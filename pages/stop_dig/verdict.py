@@ -4,72 +4,52 @@ from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, html
+from dash import Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
 
 from dss_core.cached import stop_dig as core
 from dss_core.cached.stop_dig import ListSpec, StopRequest
 from dss_core.errors import InputError
 from dss_core.stopdig.assessment import reasons_to_dig
-from dss_core.stopdig.goals import Goal
 from dss_core.stopdig.sampling import ValidationDraw
 from dss_core.stopdig.settings import StopSettings
 from dss_core.views import stop_dig as view
 from dss_core.views.stop_dig_charts import charts
 from pages._ui.blocks import card, cards
 from pages._ui.state import DIG_LIST, Store
+from pages._ui.stop_settings import (
+    FIELDS,
+    goal_fields,
+    read_settings,
+    show_only_the_goal_in_use,
+    typed_settings,
+)
 from pages._ui.widgets import (
     REMEMBERED,
     button,
-    choice,
     download,
     live,
-    number,
     problem,
     row,
-    typed_number,
 )
 
 REQUEST = Store("stop-request", StopRequest, "memory")
 DRAW = Store("stop-draw", ValidationDraw)
-
-_GOALS = {
-    "none": "No TOI left",
-    "max_left": "At most some left",
-    "min_recovered": "A share recovered",
-}
-_FIELDS = (
-    "confidence",
-    "max_left",
-    "min_recovered",
-    "cost_per_dig",
-    "clean_digs",
-    "validation_digs",
-    "analyst_stop_rank",
-)
+HANDED_OVER = Store("stop-handed-over", StopSettings, "memory")  # a project's, to be taken up once
 
 
 def layout() -> Component:
-    usual = StopSettings()
     settings = html.Section(
         [
             html.H2("What is required"),
-            number("stop-confidence", "Confidence (%)", 100 * usual.confidence, **REMEMBERED),
-            choice("stop-goal", "Goal", _GOALS, "none", **REMEMBERED),
-            number("stop-max_left", "Most TOI left", 1, display="none", **REMEMBERED),
-            number("stop-min_recovered", "Least recovered (%)", 99, display="none", **REMEMBERED),
-            number(
-                "stop-cost_per_dig",
-                "Cost of a dig",
-                usual.cost_per_dig,
-                "In your currency; 125 is a placeholder.",
-                **REMEMBERED,
-            ),
+            *goal_fields("stop", StopSettings(), **REMEMBERED),
             html.Div("Download the next digs", className="label"),
             row(
                 button("CSV", "stop-next-csv", main=True),
                 button("XLSX", "stop-next-xlsx", main=True),
             ),
+            button("Report as PDF", "stop-pdf"),
         ],
         className="card side",
     )
@@ -87,7 +67,7 @@ def layout() -> Component:
             html.Div([live("stop-answer", announce=True), replay], className="part"),
             settings,
             REQUEST.component(),
-            DRAW.component(),
+            dcc.Store(id="stop-opened", data=True),
         ],
         id="stop-verdict",
         className="beside",
@@ -95,12 +75,20 @@ def layout() -> Component:
 
 
 @callback(
-    Output("stop-max_left", "display"),
-    Output("stop-min_recovered", "display"),
-    Input("stop-goal", "value"),
+    HANDED_OVER.output,
+    Output("stop-goal", "value"),
+    *(Output(f"stop-{name}", "value") for name in FIELDS),
+    Input("stop-opened", "data"),
+    HANDED_OVER.state,
 )
-def show_goal_field(goal: str) -> list[str]:
-    return ["block" if goal == name else "none" for name in ("max_left", "min_recovered")]
+def take_up_settings(_: bool, data: object) -> tuple[Any, ...]:
+    if (settings := HANDED_OVER.read(data)) is None:
+        raise PreventUpdate
+    goal, typed = typed_settings(settings)
+    return None, goal, *typed.values()
+
+
+show_only_the_goal_in_use("stop")
 
 
 @callback(
@@ -122,7 +110,7 @@ def reset_replay(data: object) -> tuple[Any, ...]:
     output={
         "request": REQUEST.output,
         "answer": Output("stop-answer", "children"),
-        "errors": {name: Output(f"stop-{name}", "error") for name in _FIELDS},
+        "errors": {name: Output(f"stop-{name}", "error") for name in FIELDS},
         "no_details": Output("stop-details", "hidden"),
         "no_digs": [Output(f"stop-next-{kind}", "disabled") for kind in ("csv", "xlsx")],
     },
@@ -130,7 +118,7 @@ def reset_replay(data: object) -> tuple[Any, ...]:
         "data": DIG_LIST.input,
         "draw": DRAW.input,
         "goal": Input("stop-goal", "value"),
-        "typed": {name: Input(f"stop-{name}", "value") for name in _FIELDS},
+        "typed": {name: Input(f"stop-{name}", "value") for name in FIELDS},
         "as_of": Input("stop-as-of", "value"),
         "dug": State("stop-as-of", "max"),
     },
@@ -138,11 +126,11 @@ def reset_replay(data: object) -> tuple[Any, ...]:
 def show_verdict(
     data: object, draw: object, goal: str, typed: dict[str, Any], as_of: int, dug: int
 ) -> dict[str, Any]:
-    errors: dict[str, str | None] = dict.fromkeys(_FIELDS)
+    errors: dict[str, str | None] = dict.fromkeys(FIELDS)
     spec = DIG_LIST.read(data) or ListSpec()
     try:
         request = StopRequest(
-            spec, _settings(goal, typed, DRAW.read(draw)), as_of if as_of < dug else None
+            spec, read_settings(goal, typed, DRAW.read(draw)), as_of if as_of < dug else None
         )
         result = core.assessment(request)
     except InputError as error:
@@ -168,34 +156,16 @@ def show_verdict(
     }
 
 
-def _settings(goal: str, typed: dict[str, Any], draw: ValidationDraw | None) -> StopSettings:
-    def whole(name: str) -> int:
-        return int(typed_number(typed[name], name, whole=True))
-
-    def share(name: str) -> float:
-        return round(float(typed_number(typed[name], name)) / 100, 10)
-
-    return StopSettings(
-        share("confidence"),
-        Goal(
-            whole("max_left") if goal == "max_left" else 0,
-            share("min_recovered") if goal == "min_recovered" else None,
-        ),
-        typed_number(typed["cost_per_dig"], "cost_per_dig"),
-        whole("clean_digs"),
-        whole("validation_digs"),
-        None if typed["analyst_stop_rank"] in ("", None) else whole("analyst_stop_rank"),
-        draw,
-    )
-
-
 @callback(Output("stop-model", "children"), Output("stop-evidence", "children"), REQUEST.input)
 def show_details(data: object) -> tuple[Component | None, Component | None]:
     if (request := REQUEST.read(data)) is None:
         return None, None
     result = core.assessment(request)
     plots = charts(core.dig_file(request.spec), core.digs(request), result)
-    return cards([*plots[:2], *view.model_tables(result), *plots[2:]]), cards(view.evidence(result))
+    explain = html.P(dcc.Link("What do the ROC, a and b mean?", href="/roc?source=list"))
+    return html.Div(
+        [cards([*plots[:2], *view.model_tables(result), *plots[2:]]), explain], className="part"
+    ), cards(view.evidence(result))
 
 
 def _next_digs(name: str, data: object) -> tuple[str, bytes]:
@@ -207,3 +177,8 @@ def _next_digs(name: str, data: object) -> tuple[str, bytes]:
 
 for _kind in ("csv", "xlsx"):
     download(f"stop-next-{_kind}", REQUEST.state)(partial(_next_digs, f"next-digs.{_kind}"))
+
+
+@download("stop-pdf", REQUEST.state)
+def download_report(data: object) -> tuple[str, bytes]:
+    return "stop-dig.pdf", core.report(REQUEST.need(data))

@@ -11,7 +11,16 @@ from playwright.sync_api import expect
 from serving import serving
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["/", "/scenario", "/validation", "/difficulty", "/stop-dig"]
+PAGES = [
+    "/",
+    "/scenario",
+    "/validation",
+    "/difficulty",
+    "/stop-dig",
+    "/projects",
+    "/review",
+    "/roc",
+]
 
 
 def status(server, method="GET", path="/", **headers):

@@ -1,0 +1,26 @@
+"""`uxo-dss users`."""
+
+import sys
+from argparse import Namespace
+from getpass import getpass
+
+from dss_core.errors import InputError
+from dss_core.projects import accounts
+
+
+def run(args: Namespace) -> None:
+    if args.action == "list":
+        print("\n".join(accounts.names()) or "There are no accounts.")
+        return
+    if not args.name:
+        raise InputError(f"Give a name: uxo-dss users {args.action} NAME")
+    if args.action == "disable":
+        accounts.disable(args.name)
+        print(f"{args.name} cannot sign in until given a new password.")
+        return
+    if args.password_stdin or not sys.stdin.isatty():
+        password = sys.stdin.readline().rstrip("\r\n")
+    elif (password := getpass("Password: ")) != getpass("Again: "):
+        raise InputError("The two passwords differ.")
+    (accounts.add if args.action == "add" else accounts.set_password)(args.name, password)
+    print(f"{args.name} can sign in. Everyone who uses this data folder must now do so.")

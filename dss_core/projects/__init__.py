@@ -1,0 +1,1 @@
+"""What must persist: projects, their append-only history, and accounts."""

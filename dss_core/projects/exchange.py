@@ -1,0 +1,156 @@
+"""A whole project as one ZIP file: project.json, and each stored file under its SHA-256."""
+
+import hashlib
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+import sqlalchemy as sa
+
+from dss_core.errors import InputError
+from dss_core.files.tables import MAX_BYTES
+from dss_core.files.workbooks import ZIP_ERRORS
+from dss_core.projects import store
+from dss_core.projects.accounts import Actor
+from dss_core.projects.database import FORMAT, projects, transaction
+from dss_core.projects.history import Entry, Project, Revision, Submission, files_of
+
+_INDEX = "project.json"
+_MAX_INDEX_BYTES, _MAX_UNPACKED_BYTES = 100_000_000, 2_000_000_000
+
+
+class _Header(msgspec.Struct):
+    format: int
+
+
+class _Index(_Header):
+    id: str
+    name: str
+    entries: list[Entry]
+
+
+def export(project: Project) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(
+            _INDEX,
+            msgspec.json.format(
+                msgspec.json.encode(_Index(FORMAT, project.id, project.name, project.entries))
+            ),
+        )
+        for sha256 in sorted(
+            {upload.sha256 for entry in project.entries for upload in files_of(entry.event)}
+        ):
+            archive.writestr(f"files/{sha256}", store.content(project, sha256))
+    return content.getvalue()
+
+
+@dataclass(frozen=True)
+class Export:
+    name: str
+    project: Project
+    archive: zipfile.ZipFile
+
+    def content(self, sha256: str) -> bytes:
+        content = _unpack(self.name, self.archive, f"files/{sha256}", MAX_BYTES)
+        if hashlib.sha256(content).hexdigest() != sha256:
+            raise InputError(
+                f"{self.name} has been altered: a file in it no longer has the SHA-256 {sha256}."
+            )
+        return content
+
+
+def _unpack(name: str, archive: zipfile.ZipFile, part: str, most_bytes: int) -> bytes:
+    try:
+        info = archive.getinfo(part)
+        if info.file_size <= most_bytes and info.compress_type in (
+            zipfile.ZIP_STORED,
+            zipfile.ZIP_DEFLATED,
+        ):
+            with archive.open(info) as stream:
+                return stream.read(info.file_size)  # a bounded read, whatever the data unpack to
+    except ZIP_ERRORS as error:
+        raise InputError(f"{name} is not a complete project file ({error}).") from error
+    raise InputError(
+        f"{name} holds a part that unpacks to more than {most_bytes // 10**6} MB, or is packed "
+        "in another way."
+    )
+
+
+@contextmanager
+def open_export(name: str, path: Path) -> Iterator[Export]:
+    try:
+        archive = zipfile.ZipFile(path)
+    except ZIP_ERRORS as error:
+        raise InputError(f"{name} is not a complete project file ({error}).") from error
+    with archive:
+        if sum(part.file_size for part in archive.infolist()) > _MAX_UNPACKED_BYTES:
+            raise InputError(
+                f"{name} unpacks to more than {_MAX_UNPACKED_BYTES // 10**9} GB, which is the "
+                "limit."
+            )
+        text = _unpack(name, archive, _INDEX, _MAX_INDEX_BYTES)
+        try:
+            if (found := msgspec.json.decode(text, type=_Header).format) > FORMAT:
+                raise InputError(
+                    f"{name} has format {found}, from a newer uxo-dss; this one reads up to "
+                    f"{FORMAT}."
+                )
+            index = msgspec.json.decode(text, type=_Index)
+        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+            raise InputError(f"{name} is not a valid project file: {error}.") from error
+        project = Project(index.id, index.name, index.entries)
+        _check(name, project)
+        yield Export(name, project, archive)
+
+
+def _check(name: str, project: Project) -> None:
+    ids = [project.id, *(entry.id for entry in project.entries)]
+    if len(set(ids)) < len(ids) or not all(re.fullmatch("[0-9a-f]{32}", each) for each in ids):
+        raise InputError(f"{name} is not a valid project file: its IDs are malformed or repeat.")
+    for entry in project.entries:
+        store.check_not_own(project, entry)
+        event = entry.event
+        if isinstance(event, Revision) and not event.files:
+            raise InputError(f"{name} is not a valid project file: a revision has no files.")
+        if (
+            isinstance(event, Submission)
+            and project.find(Revision, event.revision_id)[1] != event.revision
+        ):
+            raise InputError(
+                f"{name} has been altered: a submission differs from the revision that it names."
+            )
+
+
+def import_project(actor: Actor, name: str, path: Path) -> tuple[Project, int]:
+    """Add the project, or merge it into our copy. Returns it, and how many entries were new."""
+    with open_export(name, path) as theirs, transaction(write=True) as connection:
+        if connection.scalar(sa.select(projects.c.id).where(projects.c.id == theirs.project.id)):
+            ours = store.load(connection, actor, theirs.project.id)
+        else:
+            ours = store.found_project(connection, actor, theirs.project.id, theirs.project.name)
+        if not ours.may(Revision):
+            raise InputError("A regulator cannot merge data into this project.")
+        known, new = {entry.id: entry for entry in ours.entries}, []
+        for entry in theirs.project.entries:
+            if entry.id not in known:
+                new.append(
+                    msgspec.structs.replace(
+                        entry, imported_by=store.checked_text("Your name", actor.name)
+                    )
+                )
+            elif (
+                msgspec.structs.replace(entry, imported_by=known[entry.id].imported_by)
+                != known[entry.id]
+            ):
+                raise InputError(
+                    f"{name} tells the history differently: its entry of {entry.at} is not ours. "
+                    "Nothing was imported."
+                )
+        store.insert(connection, ours, new, theirs.content)
+        return replace(ours, entries=[*ours.entries, *new]), len(new)

@@ -1,0 +1,159 @@
+"""A project is its history: a list of entries that only grows.
+
+These records are stored as JSON. Changing one, or a type inside one, needs a new format.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeVar
+
+import msgspec
+
+from dss_core.difficulty.ddd import SiteMetrics
+from dss_core.errors import InputError
+from dss_core.files.dig_layout import ReadChoices
+from dss_core.forecast.scenario import Scenario
+from dss_core.runtime.uploads import Upload
+from dss_core.stopdig.sampling import ValidationDraw
+from dss_core.stopdig.settings import StopSettings
+
+Role = Literal["manager", "analyst", "regulator"]
+
+
+class Event(msgspec.Struct, frozen=True, tag_field="kind", tag=str.lower):
+    pass
+
+
+class Settings(Event, frozen=True):
+    settings: StopSettings
+
+
+class SavedScenario(Event, frozen=True):
+    name: str
+    scenario: Scenario
+
+
+class SavedDifficulty(Event, frozen=True):
+    name: str
+    sites: tuple[SiteMetrics, ...]
+    synthetic: bool = False
+
+
+class Revision(Event, frozen=True):
+    """A survey unit's dig list. `choices` spells out every column and meaning that was used."""
+
+    unit: str
+    files: tuple[Upload, ...]
+    choices: ReadChoices
+    synthetic: bool = False
+
+
+class Submission(Event, frozen=True):
+    """A claim, frozen with all that is needed to compute it again."""
+
+    revision_id: str
+    revision: Revision
+    settings: StopSettings
+    version: str
+    result: dict[str, Any]
+
+
+class Comment(Event, frozen=True):
+    submission_id: str
+    text: str
+
+
+class Seed(Event, frozen=True):
+    submission_id: str
+    draw: ValidationDraw
+
+
+class Decision(Event, frozen=True):
+    submission_id: str
+    outcome: Literal["accepted", "returned"]
+    text: str
+
+
+AnyEvent = (
+    Settings | SavedScenario | SavedDifficulty | Revision | Submission | Comment | Seed | Decision
+)
+E = TypeVar("E", bound=Event)
+
+
+class Entry(msgspec.Struct, frozen=True):
+    id: str
+    step: int  # one more than any entry that its author could see, so clocks need not agree
+    at: str  # UTC
+    author: str
+    signed_in: bool
+    event: AnyEvent
+    imported_by: str | None = None  # if it came in a file, whose word it is that this happened
+
+    @property
+    def attribution(self) -> str:
+        if self.imported_by is not None:
+            return f"{self.author} (from a file imported by {self.imported_by})"
+        return self.author + " (name as typed)" * (not self.signed_in)
+
+
+def files_of(event: Event) -> tuple[Upload, ...]:
+    if isinstance(event, Submission):
+        return event.revision.files
+    return event.files if isinstance(event, Revision) else ()
+
+
+@dataclass(frozen=True)
+class Project:
+    id: str
+    name: str
+    entries: list[Entry]
+    role: Role | None = None  # of whoever opened it; None where there are no accounts
+
+    def of(self, kind: type[E]) -> list[tuple[Entry, E]]:
+        return [(entry, entry.event) for entry in self.entries if isinstance(entry.event, kind)]
+
+    def find(self, kind: type[E], entry_id: str) -> tuple[Entry, E]:
+        for entry, event in self.of(kind):
+            if entry.id == entry_id:
+                return entry, event
+        raise InputError(f"{self.name} has no such {kind.__name__.lower()}.")
+
+    @property
+    def settings(self) -> StopSettings:
+        return next((event.settings for _, event in reversed(self.of(Settings))), StopSettings())
+
+    @property
+    def units(self) -> list[str]:
+        return sorted({event.unit for _, event in self.of(Revision)})
+
+    def revisions(self, unit: str) -> list[tuple[Entry, Revision]]:
+        return [pair for pair in self.of(Revision) if pair[1].unit == unit]
+
+    def submissions(self, unit: str) -> list[tuple[Entry, Submission]]:
+        return [pair for pair in self.of(Submission) if pair[1].revision.unit == unit]
+
+    def replies(self, submission_id: str) -> list[Entry]:
+        return [
+            entry
+            for entry in self.entries
+            if getattr(entry.event, "submission_id", None) == submission_id
+        ]
+
+    def decision(self, submission_id: str) -> tuple[Entry, Decision] | None:
+        """Two copies of a project can each gain a decision; then a return prevails."""
+        found = [pair for pair in self.of(Decision) if pair[1].submission_id == submission_id]
+        return max(found, key=lambda pair: pair[1].outcome == "returned", default=None)
+
+    def draw(self, unit: str) -> ValidationDraw | None:
+        """The regulator's latest seed for a unit. No other seed counts in a review."""
+        own = {entry.id for entry, _ in self.submissions(unit)}
+        return next(
+            (seed.draw for _, seed in reversed(self.of(Seed)) if seed.submission_id in own), None
+        )
+
+    def settings_for(self, unit: str) -> StopSettings:
+        return replace(self.settings, validation=self.draw(unit))
+
+    def may(self, kind: type[Event]) -> bool:
+        if self.role is None or kind is Comment:
+            return True
+        return (self.role == "regulator") == (kind in (Seed, Decision))

@@ -1,0 +1,190 @@
+"""Reading and adding to projects. Every function checks the actor's role itself."""
+
+from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, datetime
+from typing import get_args
+from uuid import uuid4
+
+import msgspec
+import sqlalchemy as sa
+
+from dss_core.errors import InputError
+from dss_core.projects import accounts
+from dss_core.projects.accounts import Actor
+from dss_core.projects.database import entries, files, members, projects, transaction, users
+from dss_core.projects.history import (
+    AnyEvent,
+    Decision,
+    Entry,
+    Project,
+    Role,
+    Seed,
+    Submission,
+    files_of,
+)
+
+MAX_NAME, MAX_TEXT = 100, 5000
+
+
+def checked_text(what: str, text: str | None, most: int = MAX_NAME) -> str:
+    text = (text or "").strip()
+    if not 0 < len(text) <= most:
+        raise InputError(f"{what} needs 1 to {most:,} characters.")
+    return text
+
+
+def _visible(connection: sa.Connection, actor: Actor) -> sa.Select:
+    if actor.user_id is None and not connection.scalar(sa.select(users.c.id).limit(1)):
+        return sa.select(projects, sa.null().label("role"))
+    own = (members.c.project == projects.c.id) & (members.c.user == actor.user_id)
+    return sa.select(projects, members.c.role).join(members, own)
+
+
+def names(actor: Actor) -> dict[str, str]:
+    """Of the projects that the actor may open, by ID."""
+    with transaction() as connection:
+        return {
+            row.id: row.name
+            for row in connection.execute(_visible(connection, actor).order_by(projects.c.name))
+        }
+
+
+def load(connection: sa.Connection, actor: Actor, project_id: str) -> Project:
+    row = connection.execute(
+        _visible(connection, actor).where(projects.c.id == str(project_id))
+    ).first()
+    if row is None:
+        raise InputError("There is no such project, or you are not a member of it.")
+    stored = connection.scalars(sa.select(entries.c.json).where(entries.c.project == row.id))
+    history = [msgspec.json.decode(text, type=Entry) for text in stored]
+    return Project(
+        row.id,
+        row.name,
+        sorted(history, key=lambda entry: (entry.step, entry.at, entry.id)),
+        row.role,
+    )
+
+
+def open_project(actor: Actor, project_id: str) -> Project:
+    with transaction() as connection:
+        return load(connection, actor, project_id)
+
+
+def content(project: Project, sha256: str) -> bytes:
+    """A stored file, exactly as it was uploaded."""
+    with transaction() as connection:
+        found = connection.scalar(
+            sa.select(files.c.content).where(
+                (files.c.project == project.id) & (files.c.sha256 == sha256)
+            )
+        )
+    if found is None:
+        raise InputError(f"{project.name} holds no file with the SHA-256 {sha256}.")
+    return bytes(found)
+
+
+def found_project(connection: sa.Connection, actor: Actor, project_id: str, name: str) -> Project:
+    connection.execute(
+        projects.insert().values(id=project_id, name=checked_text("A project's name", name))
+    )
+    if actor.user_id:
+        connection.execute(
+            members.insert().values(project=project_id, user=actor.user_id, role="manager")
+        )
+    return load(connection, actor, project_id)
+
+
+def create(actor: Actor, name: str) -> Project:
+    with transaction(write=True) as connection:
+        return found_project(connection, actor, uuid4().hex, name)
+
+
+def insert(
+    connection: sa.Connection, project: Project, new: Iterable[Entry], read: Callable[[str], bytes]
+) -> None:
+    """Store entries, and any of their files that the project lacks."""
+    held = set(connection.scalars(sa.select(files.c.sha256).where(files.c.project == project.id)))
+    for entry in new:
+        for upload in files_of(entry.event):
+            if upload.sha256 not in held:
+                connection.execute(
+                    files.insert().values(
+                        project=project.id, sha256=upload.sha256, content=read(upload.sha256)
+                    )
+                )
+                held.add(upload.sha256)
+        connection.execute(
+            entries.insert().values(
+                project=project.id, id=entry.id, json=msgspec.json.encode(entry).decode()
+            )
+        )
+
+
+def append(
+    actor: Actor, project_id: str, event: AnyEvent, contents: Mapping[str, bytes] = {}
+) -> Entry:
+    with transaction(write=True) as connection:
+        project = load(connection, actor, project_id)
+        if not project.may(type(event)):
+            raise InputError(f"A {project.role} of this project cannot do that.")
+        step, now = 1 + max((entry.step for entry in project.entries), default=0), datetime.now(UTC)
+        entry = Entry(
+            uuid4().hex,
+            step,
+            f"{now:%Y-%m-%d %H:%M:%S} UTC",
+            checked_text("Your name", actor.name),
+            bool(actor.user_id),
+            event,
+        )
+        _check_reply(project, entry)
+        insert(connection, project, [entry], contents.__getitem__)
+        return entry
+
+
+def check_not_own(project: Project, entry: Entry) -> None:
+    """Nobody accepts their own submission, or picks the seed that tests it."""
+    event = entry.event
+    if isinstance(event, Seed) or (isinstance(event, Decision) and event.outcome == "accepted"):
+        submitted, _ = project.find(Submission, event.submission_id)
+        if submitted.author.casefold().split() == entry.author.casefold().split():
+            raise InputError(
+                f"{entry.author} made this submission, and cannot accept it or supply its seed."
+            )
+
+
+def _check_reply(project: Project, entry: Entry) -> None:
+    if (submission_id := getattr(entry.event, "submission_id", None)) is None:
+        return
+    project.find(Submission, submission_id)
+    check_not_own(project, entry)
+    earlier = [type(reply.event) for reply in project.replies(submission_id)]
+    if isinstance(entry.event, Seed | Decision) and type(entry.event) in earlier:
+        raise InputError(f"This submission already has its {type(entry.event).__name__.lower()}.")
+
+
+def member_roles(project: Project) -> dict[str, Role]:
+    query = sa.select(users.c.name, members.c.role).join(members, members.c.user == users.c.id)
+    with transaction() as connection:
+        return {
+            row.name: row.role
+            for row in connection.execute(
+                query.where(members.c.project == project.id).order_by(users.c.name)
+            )
+        }
+
+
+def set_role(actor: Actor, project_id: str, name: str, role: str | None) -> None:
+    """None takes the member off the project."""
+    if role is not None and role not in get_args(Role):
+        raise InputError(f"The role is '{role}'; use manager, analyst or regulator.")
+    with transaction(write=True) as connection:
+        if load(connection, actor, project_id).role != "manager":
+            raise InputError("Only a manager of this project can change its members.")
+        user, here = accounts.user_id(connection, name), members.c.project == project_id
+        connection.execute(members.delete().where(here & (members.c.user == user)))
+        if role:
+            connection.execute(members.insert().values(project=project_id, user=user, role=role))
+        if not connection.scalar(
+            sa.select(members.c.user).where(here & (members.c.role == "manager"))
+        ):
+            raise InputError("A project needs at least one manager.")

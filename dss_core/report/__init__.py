@@ -1,0 +1,1 @@
+"""PDF reports. They need no browser and no network."""

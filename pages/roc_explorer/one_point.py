@@ -1,0 +1,47 @@
+"""What a single quoted pair of figures does and does not show."""
+
+from typing import Any
+
+from dash import Input, Output, callback, html
+from dash.development.base_component import Component
+
+from dss_core.errors import InputError
+from dss_core.roc.detection import detectability
+from dss_core.views import detection as view
+from pages._ui.blocks import card
+from pages._ui.widgets import REMEMBERED, live, number, row, section, typed_number
+
+_FIELDS = ("hit", "false_alarm")
+
+
+def layout() -> Component:
+    return section(
+        "Handed a single figure?",
+        "“98% of TOI found, 80% of clutter left” means 98 and 20.",
+        row(
+            number("point-hit", "TOI found (%)", 98, **REMEMBERED),
+            number("point-false_alarm", "Clutter dug (%)", 20, **REMEMBERED),
+        ),
+        live("point-result"),
+    )
+
+
+@callback(
+    Output("point-result", "children"),
+    *(Output(f"point-{name}", "error") for name in _FIELDS),
+    *(Input(f"point-{name}", "value") for name in _FIELDS),
+)
+def follow(*typed: object) -> tuple[Any, ...]:
+    try:
+        point = detectability(
+            *(typed_number(value, name) / 100 for name, value in zip(_FIELDS, typed, strict=True))
+        )
+    except InputError as error:
+        return None, *(str(error) if error.field == name else None for name in _FIELDS)
+    return (
+        html.Div(
+            [html.Div(card(view.one_point(point))), card(view.region(point))], className="cards"
+        ),
+        None,
+        None,
+    )
