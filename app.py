@@ -6,6 +6,7 @@ from pathlib import Path
 import dash
 from dash import Dash
 
+from dss_core.errors import InputError
 from pages import PAGES, SHARED_STORES, not_found
 from pages._server import guard, sign_in, upload_route
 from pages._ui import shell
@@ -47,5 +48,6 @@ def create_app(shared: bool = False, public_url: str | None = None) -> Dash:
 
 
 def _report_fault(error: Exception) -> None:
-    logging.getLogger(__name__).error("A callback failed.", exc_info=error)
+    if not isinstance(error, InputError):
+        logging.getLogger(__name__).error("A callback failed.", exc_info=error)
     shell.notify(error)

@@ -52,6 +52,13 @@ def training_sites(rng):
         yield "each", replace(two, hard_share=rng.uniform(0.07, 0.15), **hard), 80
     for _ in range(50):
         yield "poor", binormal(rng.uniform(0.7, 1.5), (1.2, 2.3), 250, (10, 200)), 30
+    for _ in range(16):  # short lists that rank poorly and have a long tail
+        n, b = round(spread(15, 80)), rng.uniform(0.5, 0.8)
+        yield (
+            "each",
+            Site(n, round(n * spread(6, 30)), rng.uniform(1.1, 1.9) * np.hypot(1, b), b),
+            60,
+        )
     for _ in range(200):
         yield "regular", Population("regular").site(rng), 5
         yield "irregular", HEAVY_TAILS.site(rng), 4

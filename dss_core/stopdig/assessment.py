@@ -165,7 +165,7 @@ def _verdict(outlook: Outlook, settings: StopSettings) -> Verdict:
         confidence_after=np.array(
             [min(each.confidence(goal, n) for each in outlooks) for n in further]
         ),
-        left=np.maximum(np.diff(at_most, prepend=0, append=1), 0),
+        left=np.diff(np.maximum.accumulate(np.append(at_most, 1)), prepend=0),
     )
 
 

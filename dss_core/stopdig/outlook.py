@@ -9,7 +9,7 @@ from dss_core.arrays import Floats, Ints
 from dss_core.stopdig.dig_list import DigList, Group
 from dss_core.stopdig.goals import Goal
 from dss_core.stopdig.sampling import log_choose
-from dss_core.stopdig.tail import MIN_TOI, TailModel
+from dss_core.stopdig.tail import MIN_TOI, TailModel, with_margin
 
 _LARGE_TIE = 20
 
@@ -86,7 +86,7 @@ class Outlook:
         if queue.skipped > max(onward, 0) and len(room):
             beyond = np.minimum(beyond, self._chance_among_skipped(room, max(onward, 0)))
         chance = np.minimum(np.where(room < 0, 0, beyond)[where] @ in_holes[counts], 1 - 1e-9)
-        return np.where(left >= len(queue.entries) - further_digs, 1, chance)
+        return with_margin(np.where(left >= len(queue.entries) - further_digs, 1, chance), left)
 
     def confidence(self, goal: Goal, further_digs: int = 0) -> float:
         return float(self.chance_at_most(np.array([goal.most_left(self.n_found)]), further_digs)[0])

@@ -46,7 +46,7 @@ class TailModel:
         return self._look_up(self._log_roc, clutter_dug)
 
     def chance_at_most(self, left: ArrayLike, clutter_dug: int) -> Floats:
-        """P(at most `left` TOI lie beyond the stop point)."""
+        """P(at most `left` TOI lie beyond the stop point), before the margin."""
         most = np.atleast_1d(left)
         undug = self.n_clutter - clutter_dug
         _, weights, log_roc = self._posterior(clutter_dug)
@@ -57,7 +57,7 @@ class TailModel:
         return np.where(most >= undug, 1, np.minimum(chance, 1 - 1e-9))
 
     def confidence(self, clutter_dug: int, most_left: int = 0) -> float:
-        return float(self.chance_at_most(most_left, clutter_dug)[0])
+        return float(with_margin(self.chance_at_most(most_left, clutter_dug), most_left)[0])
 
     def clutter_needed(self, clutter_dug: int, confidence: float, most_left: int = 0) -> int:
         """The clutter count at which the confidence is reached, if no more TOI turn up."""
@@ -100,6 +100,12 @@ class TailModel:
     def _look_up(self, table: Floats, clutter: float) -> Floats:
         row, part = self._locate(clutter)
         return np.asarray((1 - part) * table[row] + part * table[row + 1])
+
+
+def with_margin(chance: Floats, most_left: Ints | int) -> Floats:
+    """Turn a posterior probability into a confidence that holds site by site."""
+    margin = tail_prior.MARGIN * (1 + most_left) ** tail_prior.MARGIN_GROWTH
+    return np.asarray(chance / (chance + margin * (1 - chance)))
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """The family of ROC curves that the tail model averages over, and their prior weights.
 
 A curve is (1 - e) Phi(a + b z) + e Phi(a2 + z), with z = Phi^-1(FPF): a main group of TOI and a
-share e that is harder to rank. One further shape has Student-t(5) scores. The weights come
-from `benchmarks/choose_prior.py`; see docs/methods-stop-dig.md.
+share e that is harder to rank. One further shape has Student-t(5) scores. The weights and the
+margin come from `benchmarks/choose_prior.py`; see docs/methods-stop-dig.md.
 """
 
 from functools import cache
@@ -19,9 +19,11 @@ HARD_GROUPS = ((0, 0), (0.02, 0), (0.01, 1), (0.03, 1), (0.04, 2), (0.2, 2))  # 
 OUTLIER_SHAPES = np.array([0, 1, 1, 1, 0, 0, 0.0])  # those in which 1 to 3% of the TOI are outliers
 
 # HARD_GROUPS, then Student-t
-SHAPE_WEIGHTS = np.array([0.894, 0.003, 0.006, 0.018, 0.012, 0.066, 0.002])
-B_WEIGHTS = np.array([0.092, 0.194, 0.463, 0.229, 0.013, 0.004, 0.003, 0.002])
-A_BAND_WEIGHTS = np.array([0.26, 0.586, 0.13, 0.023])
+SHAPE_WEIGHTS = np.array([0.687, 0.003, 0.009, 0.018, 0.242, 0.026, 0.015])
+B_WEIGHTS = np.array([0.013, 0.032, 0.054, 0.05, 0.037, 0.046, 0.149, 0.62])
+A_BAND_WEIGHTS = np.array([0.567, 0.309, 0.109, 0.015])
+# The posterior odds of more than m TOI being left are multiplied by MARGIN (1 + m)^MARGIN_GROWTH.
+MARGIN, MARGIN_GROWTH = 1.57, 0.70
 
 Z_STEP = 0.05
 Z = np.arange(-110, 111) * Z_STEP

@@ -185,7 +185,7 @@ def open_elsewhere(
 ) -> tuple[Any, ...]:
     if not ctx.triggered[0]["value"]:
         return (no_update,) * 6
-    project = in_view(project_id)
+    project = core.opened(actor(), project_id)
     if ctx.triggered_id == "unit-open":
         request = core.request_for(project, core.latest(project, unit)[1])
         handed = (

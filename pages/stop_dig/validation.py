@@ -62,7 +62,7 @@ def layout() -> Component:
 
 
 @callback(
-    DRAW.output,
+    DRAW.also_output,
     Output("draw-seed", "error"),
     Input("draw-start", "n_clicks"),
     Input("draw-clear", "n_clicks"),

@@ -1,0 +1,31 @@
+import io
+
+import pytest
+
+from dss_core.cached import projects
+from dss_core.cached.stop_dig import ListSpec
+from dss_core.files.dig_example import example_dig_list
+from dss_core.projects import store
+from dss_core.projects.accounts import Actor
+from dss_core.runtime import uploads
+
+
+@pytest.fixture
+def project():
+    return store.create(Actor("Analyst"), "Range").id
+
+
+@pytest.fixture
+def save(project):
+    """Save the example list, dug to a rank and then edited, as a revision of one unit."""
+
+    def run(rank, edit=lambda text: text, actor=Actor("Analyst")):  # noqa: B008
+        text = edit(example_dig_list(rank).content.decode())
+        return projects.save_revision(
+            actor,
+            project,
+            "North",
+            ListSpec((uploads.store("list.csv", io.BytesIO(text.encode())),)),
+        )
+
+    return run
