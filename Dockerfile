@@ -10,7 +10,6 @@ RUN pip install --no-cache-dir --no-deps /src \
 USER uxo
 WORKDIR /home/uxo
 ENV UXO_DSS_DATA_DIR=/data
-RUN python -m dss_core.runtime.warm_up
 VOLUME /data
 EXPOSE 8050
 HEALTHCHECK --start-period=20s CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8050/healthz', timeout=5)"]

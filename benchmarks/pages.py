@@ -1,11 +1,24 @@
 """Times as a user sees them, in Chromium against the real server."""
 
+import statistics
 import tempfile
 import time
+from functools import partial
+from pathlib import Path
 
 from benchmarks.stop_dig import list_file
 from benchmarks.timing import command, report
-from tests.serving import chromium, serving, upload
+from tests.serving import chromium, download, serving, upload
+
+PAGES = {
+    "Scenario design": "#scenario-answer .answer",
+    "Validation": "#monte-carlo-results .answer",
+    "Site difficulty": "#site-answer .answer",
+    "Stop-dig": "#stop-answer .answer",
+    "Projects": "#project-overview .answer",
+    "Review": "#review-record .answer",
+    "ROC explorer": "#roc-answer .answer",
+}
 
 
 def until(page, action, selector, text=""):
@@ -26,12 +39,40 @@ def run():
         with serving(folder) as address:
             report("Server ready", time.perf_counter() - start, 3)
             page = browser.new_page(base_url=address)
-            for visit in ("first", "later"):
-                taken = until(page, lambda: page.goto("/stop-dig", wait_until="commit"), ".answer")
-                report(f"Stop-dig page to its answer, {visit} visit", taken, 1)
+            report(
+                "First page of a new browser",
+                until(page, partial(page.goto, "/stop-dig", wait_until="commit"), ".answer"),
+                1,
+            )
+            for title, selector in PAGES.items():
+                for visit in ("first", "again"):
+                    page.click(".brand")
+                    page.wait_for_selector(".hero")
+                    link = page.get_by_role("navigation").get_by_role("link", name=title)
+                    report(f"{title} to its answer, {visit}", until(page, link.click, selector), 1)
+            page.goto("/scenario")
+            page.wait_for_timeout(4000)
+            count = page.get_by_label("Count").first
+            moves = [
+                until(page, partial(count.fill, str(n)), ".answer", f"all {n + 40} TOI")
+                for n in range(61, 66)
+            ]
+            report("Scenario control to redrawn forecast", statistics.median(moves), 0.4)
+            page.goto("/stop-dig")
+            page.wait_for_timeout(2000)
             for n, target in ((2500, 1), (100_000, 5)):
                 path = list_file(folder, n)
                 taken = until(
                     page, lambda path=path: upload(page, "dig-upload", path), ".answer", f"of {n:,}"
                 )
                 report(f"Upload to verdict, {n:,} rows", taken, target)
+                if n == 2500:
+                    for use in ("first", "again"):
+                        start = time.perf_counter()
+                        download(page, "#stop-pdf")
+                        report(f"Stop-dig PDF from the page, {use}", time.perf_counter() - start, 2)
+                    report(
+                        "`stop-dig --report`",
+                        command("stop-dig", path, "--report", Path(folder, "r.pdf"))[0],
+                        2,
+                    )

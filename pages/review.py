@@ -65,6 +65,8 @@ def layout(id: str | None = None, **_query: object) -> Component:
             label="Comment, or reason for the decision",
             autosize=True,
             minRows=2,
+            debounce=False,
+            **REMEMBERED,
             value="",
         ),
         row(
@@ -134,7 +136,8 @@ def show_review(key: str, _: object) -> tuple[Any, ...]:
         ),
     ]
     barred = is_example or not review.project.may(Decision)
-    decided = barred or review.state.decision is not None
+    decision = review.state.decision
+    decided = barred or bool(decision and decision[0].imported_by is None)
     return (
         html.Div(shown, className="page"),
         card(review.history),
@@ -186,6 +189,12 @@ def reply(*arguments: Any) -> tuple[Any, ...]:
         if action == "supply":
             review.supply_seed(who, seed or "")
             return None, time.time(), no_update
+        result = review.assessment
+        sound = result.decision == "stop" and not result.n_failing
+        if action == "accepted" and not (sound or text.strip()):
+            raise InputError(
+                "The verdict or the checklist is not met, so accepting needs a written reason."
+            )
         words = (
             store.checked_text("The comment", text, store.MAX_TEXT)
             if text or action != "accepted"

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from dss_core.forecast import design, performance, sweeps, validation
 from dss_core.forecast import typical as scene
-from dss_core.forecast.performance import Digs, Forecast
+from dss_core.forecast.performance import Forecast
 from dss_core.forecast.scenario import Scenario
 from dss_core.report.forecast import forecast_report
 from dss_core.runtime.cache import cached
 from dss_core.runtime.executor import run_briefly
 from dss_core.runtime.jobs import Job
-from dss_core.workflow.proof import digs_to_prove
+from dss_core.workflow.proof import Proof, digs_to_prove
 
 forecast = cached(performance.forecast)
 typical = cached(scene.typical)
@@ -28,7 +28,7 @@ def by_clearance_depth(scenario: Scenario) -> list[Forecast]:
 
 
 @cached
-def proof(scenario: Scenario) -> Digs:
+def proof(scenario: Scenario) -> Proof:
     return digs_to_prove(forecast(scenario))
 
 

@@ -46,11 +46,13 @@ def example() -> Project:
         source = example_dig_list(dug_to_rank)
         spec = ListSpec((uploads.store(source.name, io.BytesIO(source.content)),), synthetic=True)
         revision, _ = revision_of("North range", spec)
-        entry = add("Analyst", revision)
+        add("Analyst", revision)
     request = request_for(project, revision)
     add(
         "Analyst",
-        freeze(entry.id, revision, stop_dig.dig_file(request.spec), stop_dig.assessment(request)),
+        freeze(
+            project, revision.unit, stop_dig.dig_file(request.spec), stop_dig.assessment(request)
+        ),
     )
     return project
 
@@ -65,12 +67,23 @@ def opened(actor: Actor, project_id: str | None) -> Project:
 
 def save_revision(actor: Actor, project_id: str, unit: str, spec: ListSpec) -> Entry:
     """A name that differs from a unit's only in case or spacing means that unit."""
-    units = {
-        " ".join(name.casefold().split()): name
-        for name in store.open_project(actor, project_id).units
-    }
-    return store.append(
-        actor, project_id, *revision_of(units.get(" ".join(unit.casefold().split()), unit), spec)
+    project = store.open_project(actor, project_id)
+    units = {" ".join(name.casefold().split()): name for name in project.units}
+    revision, contents = revision_of(units.get(" ".join(unit.casefold().split()), unit), spec)
+    if (
+        project.may(Revision)
+        and revision.unit in project.units
+        and latest(project, revision.unit)[1] == revision
+    ):
+        raise InputError("This is already the unit's latest revision.")
+    return store.append(actor, project_id, revision, contents)
+
+
+def extends(spec: ListSpec, revision: Revision) -> bool:
+    """Whether this is the revision with further results that have not been saved."""
+    return (
+        len(spec.files) > len(revision.files)
+        and spec.files[: len(revision.files)] == revision.files
     )
 
 
@@ -104,7 +117,9 @@ def submit(actor: Actor, project_id: str, unit: str) -> Entry:
     return store.append(
         actor,
         project_id,
-        freeze(entry.id, revision, stop_dig.dig_file(request.spec), stop_dig.assessment(request)),
+        freeze(
+            project, revision.unit, stop_dig.dig_file(request.spec), stop_dig.assessment(request)
+        ),
     )
 
 
@@ -142,15 +157,11 @@ class ReviewState:
 
 def review_state(project: Project, submission_id: str) -> ReviewState:
     _, submission = project.find(Submission, submission_id)
-    frozen, (own, _) = (
+    frozen, revisions = (
         spec_of(project, submission.revision),
-        project.find(Revision, submission.revision_id),
+        project.revisions(submission.revision.unit),
     )
-    later = [
-        revision
-        for entry, revision in project.revisions(submission.revision.unit)
-        if entry.step >= own.step and entry.id != own.id
-    ]
+    later = [revision for entry, revision in revisions if entry.id not in submission.seen_revisions]
     found = [
         name for revision in later for name in _changes(frozen, spec_of(project, revision)).new_toi
     ]

@@ -89,11 +89,19 @@ class Review:
         )
         if any(change and change.needs_explaining for *_, change in self.revisions):
             found.append(
-                "A result or the ranking was changed after digging began; see the revisions."
+                "Results, ranks or the anomalies listed were changed after digging began; see "
+                "the revisions."
             )
         draw = self.submission.settings.validation
         if draw and draw not in [seed.draw for _, seed in self.project.of(Seed)]:
             found.append("The seed of the validation sample did not come from a reviewer.")
+        if (decided := self.state.decision) and (
+            decided[0].imported_by or ""
+        ).casefold() == self.entry.author.casefold():
+            found.append(
+                "The decision came in a file that the submitter imported. The reviewer's own "
+                "copy is the proof of it."
+            )
         if self.differences:
             found.append(
                 "This version does not reproduce the frozen result, which said: "
@@ -119,7 +127,7 @@ class Review:
             ),
             Figure(
                 "Checklist",
-                f"{sum(check.status == 'fail' for check in result.checklist)} failing",
+                f"{result.n_failing} failing",
                 f"of {len(result.checklist)} checks",
             ),
             answer.figures[-1],
@@ -135,9 +143,16 @@ class Review:
 
     @property
     def history(self) -> Listing:
-        rows = [[self.entry.at, self.entry.attribution, "Submitted"]]
-        for entry in self.project.replies(self.entry.id):
+        rows, own = (
+            [],
+            {entry.id for entry, _ in self.project.submissions(self.submission.revision.unit)},
+        )
+        for entry in self.project.entries:
+            if getattr(entry.event, "submission_id", entry.id) not in own:
+                continue
             match entry.event:
+                case Submission():
+                    what = "Submitted" + " (this submission)" * (entry.id == self.entry.id)
                 case Seed(draw=draw):
                     what = (
                         f"Supplied the seed “{draw.seed}”, for {draw.size:,} digs after rank "

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dss_core.arrays import Ints
+from dss_core.errors import InputError
 from dss_core.files import dig_layout
 from dss_core.files.dig_example import example_dig_list
 from dss_core.files.dig_layout import Layout, ReadChoices
@@ -55,6 +56,13 @@ def _table(upload: Upload | None, sheet: str | None) -> Table:
 
 def table(spec: ListSpec, index: int = 0) -> Table:
     return _table(spec.files[index] if spec.files else None, spec.choices.for_file(index).sheet)
+
+
+def is_field_sheet(upload: Upload) -> bool:
+    try:
+        return dig_layout.is_field_sheet(_table(upload, None))
+    except InputError:
+        return False
 
 
 def _tables(spec: ListSpec) -> list[Table]:

@@ -1,5 +1,6 @@
 """`uxo-dss difficulty`."""
 
+import sys
 import tempfile
 from argparse import Namespace
 from pathlib import Path
@@ -110,6 +111,8 @@ def _from_soundings(args: Namespace) -> tuple[SiteAnalysis, bool]:
         )
         library = site_inputs.library_for(file.name, survey.time_ms, args.item, own, factor)
         batches = site_inputs.Batches(file, sensor, len(survey.ids))
+        for note in batches.notes:
+            print(note, file=sys.stderr)
         wait_for_kernels()
         anomalies = Anomalies.joined(
             with_progress(run_tasks(analyse_batch, batches), len(batches), "Inverting")

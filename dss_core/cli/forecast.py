@@ -56,7 +56,8 @@ def run(args: Namespace) -> None:
             "cost_of_digging_all": result.cost_of_digging_all,
             "find_99_percent": result.find_most,
             "find_all": result.find_all,
-            "prove_all_found": proof,
+            "prove_all_found": proof.digs if proof.holds else None,
+            "too_deep_to_detect": [*map(str, result.too_deep)],
             "false_alarm_rate_at_99_percent": result.curve.false_alarm_rate(0.99),
             "depths": [
                 {

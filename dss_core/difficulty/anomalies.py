@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dss_core.arrays import Floats
+from dss_core.arrays import Bools, Floats
 from dss_core.emi.forward import Scenes, soundings
 from dss_core.emi.inversion import invert_whitened
 from dss_core.emi.kernels.invert import Fits
@@ -52,6 +52,7 @@ class Batch:
     sensor: Sensor
     std: Floats  # of the noise at each gate
     data: Floats  # (sounding, gate, pair), less the background
+    dead: Bools | bool = False  # some pair recorded one value at every gate
 
 
 def predicted(sensor: Sensor, fits: Fits, model: int) -> Floats:
@@ -71,7 +72,7 @@ def analyse_batch(batch: Batch) -> Anomalies:
     with np.errstate(all="ignore"):  # overflow and NaN only ever spoil their own anomaly
         data = batch.data / batch.std[:, None]
         missing = np.sum(~(np.abs(data) < 1e30), axis=(1, 2))
-        usable = (missing == 0) & np.any(data != data[:, :1, :1], axis=(1, 2))
+        usable = (missing == 0) & ~np.asarray(batch.dead)
         data[~usable] = np.nan
         fits = invert_whitened(batch.sensor, data, 3, every_model=True)
         curves = fits.polarizabilities[:, _MODEL, _OBJECT]
@@ -83,7 +84,7 @@ def analyse_batch(batch: Batch) -> Anomalies:
         polarizabilities = (curves * batch.std).astype("f4")
     reasons = {
         "values are missing, repeated or not numbers": missing > 0,
-        "all its values are the same": ~usable,
+        "a transmitter or receiver is dead": ~usable,
         "one value dwarfs all the others": spiked,
         "no model of up to three objects fits it": poor,
         "its signal is lost in the noise": best_reliability(polarizabilities)[:, 0]

@@ -27,6 +27,12 @@ class Decays:
     transverse: tuple[float, float, float]
 
     def curves(self, time_ms: Floats) -> Floats:
+        if not (0.01 <= time_ms[0] <= 2 and 0.3 <= time_ms[-1] <= 50):
+            raise InputError(
+                f"The gates run from {time_ms[0]:g} to {time_ms[-1]:g} ms, too far from the 0.1 "
+                "to 8 ms "
+                "that the built-in items describe. Check the unit of time."
+            )
         k, beta, gamma = np.array([self.axial, self.transverse, self.transverse]).T
         return decay(k, beta, gamma, time_ms)
 

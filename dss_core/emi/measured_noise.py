@@ -15,6 +15,15 @@ from dss_core.errors import InputError
 _MOST_CORRELATED_PAIRS = 128
 
 
+def without_outliers(backgrounds: Floats) -> Floats:
+    """Drop a background that was taken over metal, or that holds a spike."""
+    if len(backgrounds) < 3:
+        return backgrounds
+    scatter = np.mean((backgrounds - np.median(backgrounds, axis=0)) ** 2, axis=2)
+    relative = np.mean(scatter / np.maximum(np.median(scatter, axis=0), 1e-300), axis=1)
+    return np.asarray(backgrounds[relative < 4])
+
+
 def background_std(backgrounds: Floats) -> Floats:
     """The scatter between soundings over empty ground, pooled over pairs."""
     if len(backgrounds) < 2:

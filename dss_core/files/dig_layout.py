@@ -8,6 +8,7 @@ from dss_core.errors import InputError, name_some
 from dss_core.files import dig_vocabulary as vocabulary
 from dss_core.files.tables import Source, Table, header_key, plain, read_table
 
+REASON_COLUMN = "why_dig"  # added to the sheets of digs that we write
 _MAX_DISTINCT_VALUES = 200
 _RESULT_ROLES = ("id", "result", "dug", "seed")
 
@@ -104,10 +105,18 @@ def read_dig_table(source: Source, sheet: str | None = None) -> Table:
     return read_table(source, lambda cell: vocabulary.role_of(cell) is not None, sheet=sheet)
 
 
+def is_field_sheet(table: Table) -> bool:
+    return REASON_COLUMN in table.columns
+
+
 def understand(tables: Sequence[Table], choices: ReadChoices) -> Layout:
     """Lay out a list and its files of results. Whatever is uncertain becomes a question."""
     if choices.toi_score not in (None, "high", "low"):
         raise InputError(f"The TOI-like end of the score is high or low, not {choices.toi_score}.")
+    if is_field_sheet(tables[0]):
+        raise InputError(
+            f"{tables[0].name} is a sheet of digs, not the whole list. Give it as field results."
+        )
     questions: list[Question] = []
     files, values = [], []
     for index, table in enumerate(tables):

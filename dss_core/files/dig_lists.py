@@ -7,7 +7,7 @@ import numpy as np
 
 from dss_core.arrays import Bools, Floats, Ints
 from dss_core.errors import InputError, name_some
-from dss_core.files.dig_layout import Layout, ReadChoices, read_dig_table, understand
+from dss_core.files.dig_layout import REASON_COLUMN, Layout, ReadChoices, read_dig_table, understand
 from dss_core.files.export import table_bytes, to_csv
 from dss_core.files.numbers import read_numbers, refuse_cells
 from dss_core.files.tables import Source, Table, plain
@@ -85,7 +85,7 @@ def field_sheet(
         columns = {"target_id": [file.digs.ids[entry] for entry in entries], **columns}
     if known["result"] is None:
         columns.setdefault("result", [""] * len(rows))
-    columns.setdefault("why_dig", list(reasons))
+    columns.setdefault(REASON_COLUMN, list(reasons))
     return table_bytes(name, columns, [known["id"] or "target_id"])
 
 

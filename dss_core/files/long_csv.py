@@ -15,7 +15,8 @@ from dss_core.arrays import Floats, Ints
 from dss_core.errors import InputError, check_range
 from dss_core.files import soundings
 from dss_core.files.curves import ID, TIME, milliseconds_in
-from dss_core.files.tables import Source, read_named_columns
+from dss_core.files.numbers import read_numbers
+from dss_core.files.tables import Source, Table, plain, read_named_columns
 
 _NEEDED = {
     **ID,
@@ -26,7 +27,8 @@ _NEEDED = {
 }
 _OPTIONAL: dict[str, tuple[str, ...]] = {"kind": (), "easting": ("x",), "northing": ("y",)}
 _NOTE = re.compile(
-    r"^\W*(sensor|height_m|to_built_in|synthetic)\s*[:=]\s*([^\r\n;\t\"]*?)[,;\t \"]*$", re.M | re.I
+    r"^\W*(sensor|height[^:=\n]*?|to.built.in|synthetic)\s*[:=]\s*([^\r\n;\t\"]*?)[,;\t \"]*$",
+    re.M | re.I,
 )
 _HEAD_BYTES, _CHUNK_ROWS = 2**18, 500_000
 
@@ -73,15 +75,25 @@ def convert(name: str, path: Path, target: Path) -> None:
         arrays = (
             dict(zip(("easting", "northing"), places.T, strict=True)) if seen.places and ids else {}
         )
-        notes = {
-            key.lower(): value if key.lower() == "sensor" else value.replace(",", ".")
-            for key, value in _NOTE.findall(head.text()[:5000].replace("\r", "\n"))
-        }
+        notes = _notes(head)
         with soundings.writing(
             Path(scratch, "h5"), ids, grid[2], cube.shape[1:3], cube[is_background], arrays, notes
         ) as data:
             data[...] = cube[~is_background]
         Path(scratch, "h5").replace(target)
+
+
+def _notes(head: Source) -> dict[str, str]:
+    """From lines such as '# height_m: 0.16' above the header."""
+    notes = {}
+    for typed, value in _NOTE.findall(head.text()[:5000].replace("\r", "\n")):
+        key = plain(typed).replace(" ", "_")
+        if key.startswith("height") and key not in ("height", "height_m"):
+            raise InputError(f"{head.name} gives '{typed}'; write it as height_m, in metres.")
+        notes["height_m" if key == "height" else key] = (
+            value if key == "sensor" else value.replace(",", ".")
+        )
+    return notes
 
 
 def _chunks(head: Source, path: Path) -> Iterator[pd.DataFrame]:
@@ -90,9 +102,7 @@ def _chunks(head: Source, path: Path) -> Iterator[pd.DataFrame]:
     if table.separator is None:
         raise InputError(f"{head.name} is a workbook. Soundings are read from CSV or HDF5.")
     numeric = [role for role in headers if role not in ("id", "kind")]
-    comma = any(
-        "," in cell for role in ("time_ms", "value") for cell in table.columns[headers[role]]
-    )
+    comma = any("," in cell for cell in table.columns[headers["time_ms"]])
     roles = {table.places[header]: role for role, header in headers.items()}
     with pd.read_csv(
         path,
@@ -115,9 +125,10 @@ def _chunks(head: Source, path: Path) -> Iterator[pd.DataFrame]:
             frame = raw[[*roles]].rename(columns=roles)
             for role in numeric:
                 if frame[role].dtype.kind not in "if":
-                    frame[role] = pd.to_numeric(
-                        frame[role].astype(str).str.replace(",", "." if comma else "?"),
-                        errors="coerce",
+                    cells = {headers[role]: frame[role].fillna("").astype(str).str.strip().tolist()}
+                    rows = (frame.index + table.header_row + 1).tolist()
+                    frame[role] = read_numbers(
+                        Table(head.name, cells, rows, table.separator), headers[role]
                     )
             frame["time_ms"] *= milliseconds_in(headers["time_ms"])
             yield frame
@@ -171,7 +182,7 @@ def _spool(name: str, frames: Iterator[pd.DataFrame], spool: IO[bytes]) -> _Seen
 def _is_background(name: str, frame: pd.DataFrame) -> Ints:
     if "kind" not in frame:
         return np.zeros(len(frame), np.int64)
-    kinds = [str(each).strip().casefold() for each in frame["kind"].cat.categories]
+    kinds = [plain(str(each)) for each in frame["kind"].cat.categories]
     for kind in set(kinds) - {"background", "anomaly", ""}:
         raise InputError(f"{name} has the kind '{kind[:40]}'; use anomaly or background.")
     return np.array([kind == "background" for kind in [*kinds, ""]], np.int64)[

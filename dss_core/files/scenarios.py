@@ -98,7 +98,7 @@ def noise_from_file(named: NoiseFile, path: Path, scenario: dict[str, Any]) -> M
     if named.holds not in ("backgrounds", "known item"):
         raise InputError(f"holds is '{named.holds}'; use std, backgrounds or known item.")
     # These load numba and h5py, which most scenarios do not need in order to be read.
-    from dss_core.emi.measured_noise import background_std, noise_from_known_item  # noqa: PLC0415
+    from dss_core.emi import measured_noise as measured  # noqa: PLC0415
     from dss_core.files.soundings import open_soundings  # noqa: PLC0415
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -106,7 +106,9 @@ def noise_from_file(named: NoiseFile, path: Path, scenario: dict[str, Any]) -> M
         survey, backgrounds, data = file.survey(), file.backgrounds(), file.read(0, 200)
     data = data[np.isfinite(data).all(axis=(1, 2))]
     if named.holds == "backgrounds":
-        std = background_std(backgrounds if len(backgrounds) else data)
+        std = measured.background_std(
+            measured.without_outliers(backgrounds if len(backgrounds) else data)
+        )
         factor = named.to_built_in or survey.to_built_in
         return MeasuredNoise(
             tuple(survey.time_ms.tolist()),
@@ -122,7 +124,7 @@ def noise_from_file(named: NoiseFile, path: Path, scenario: dict[str, Any]) -> M
         raise InputError("The known item must be one library item.")
     sensor = survey.fitted(context.sensor, context.height_m)
     data -= backgrounds.mean(axis=0) if len(backgrounds) else 0
-    noise = noise_from_known_item(sensor, data, item.curves(sensor.time_ms), item.name)
+    noise = measured.noise_from_known_item(sensor, data, item.curves(sensor.time_ms), item.name)
     return changed(noise, to_built_in=None if getattr(item, "to_built_in", 1) is None else 1.0)
 
 

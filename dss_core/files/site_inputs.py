@@ -14,12 +14,12 @@ from dss_core.difficulty.anomalies import Anomalies, Batch
 from dss_core.difficulty.ddd import CHANNELS, METRICS, NEEDED, SiteMetrics
 from dss_core.emi.library import MeasuredItem, built_in_items
 from dss_core.emi.matching import in_order
-from dss_core.emi.measured_noise import background_std
+from dss_core.emi.measured_noise import background_std, without_outliers
 from dss_core.emi.sensors import Sensor
 from dss_core.errors import InputError, check_range, look_up
 from dss_core.files.curves import AXES, ID, TIME, milliseconds_in
 from dss_core.files.numbers import read_numbers, refuse_cells, require_numbers
-from dss_core.files.soundings import SoundingsFile
+from dss_core.files.soundings import NO_DATA, SoundingsFile
 from dss_core.files.tables import MAX_ROWS, Source, plain, read_named_columns
 from dss_core.files.workbooks import is_workbook
 
@@ -46,7 +46,15 @@ def kind_of(path: Path, name: str) -> Kind:
         words = set(plain(head.text()).split())
     if words & {"transmitter", "tx"} and words & {"receiver", "rx"}:
         return "soundings"
-    return "polarizabilities" if "l1" in words and not words & {"zmos", "msnr"} else "metrics"
+    if words & {"zmos", "msnr"}:
+        return "metrics"
+    if "l1" in words:
+        return "polarizabilities"
+    raise InputError(
+        f"{name} has no columns for soundings (transmitter, receiver), polarizabilities (L1) or "
+        "metrics (ZMOS). "
+        "If it holds dig results, add it as ground truth."
+    )
 
 
 def read_metrics(source: Source) -> list[SiteMetrics]:
@@ -118,6 +126,7 @@ def read_polarizabilities(source: Source) -> tuple[list[str], Floats, Anomalies]
         (np.cumsum(usual) - 1)[gate[usual[gate]]],
     )
     curves[at] = np.column_stack([read_numbers(table, headers[axis]) for axis in AXES])[usual[gate]]
+    curves[np.isin(curves, NO_DATA)] = np.nan
     rows = np.zeros(curves.shape[:2], np.int64)
     np.add.at(rows, (anomaly, slot), 1)
     whole = (
@@ -168,10 +177,18 @@ class Batches(Sequence[Batch]):
     @cached_property
     def background(self) -> tuple[Floats, Floats]:
         """Its mean, and the standard deviation at each gate of a sounding with that taken off."""
-        empty = self.file.backgrounds()
-        return empty.mean(axis=0) if len(empty) else empty, background_std(empty) * np.sqrt(
-            1 + 1 / len(empty)
-        )
+        empty = without_outliers(self.file.backgrounds())
+        std = background_std(empty) * np.sqrt(1 + 1 / len(empty))
+        return empty.mean(axis=0), std
+
+    @property
+    def notes(self) -> list[str]:
+        every = self.file.backgrounds()
+        dropped = len(every) - len(without_outliers(every))
+        return [
+            f"{dropped} of {len(every)} backgrounds differ sharply from the rest, and were left "
+            "out."
+        ] * bool(dropped)
 
     @cached_property
     def _size(self) -> int:
@@ -187,4 +204,7 @@ class Batches(Sequence[Batch]):
 
     def between(self, start: int, stop: int) -> Batch:
         mean, std = self.background
-        return Batch(self.sensor, std, self.file.read(start, stop) - mean)
+        raw = self.file.read(start, stop)
+        return Batch(
+            self.sensor, std, raw - mean, np.any(np.all(raw == raw[:, :1], axis=1), axis=1)
+        )

@@ -17,6 +17,7 @@ from dss_core.records import changed
 
 MAX_BYTES = 2_000_000_000
 MAX_ANOMALIES = 200_000
+NO_DATA = (-9999, -99999, -999999)  # what survey software writes for a missing value
 _MAX_BACKGROUND_VALUES = 50_000_000
 _MAX_CHUNK_VALUES = 30_000_000
 _NAMES = ("id", "time_ms", "data", "background", "easting", "northing")
@@ -173,6 +174,7 @@ class SoundingsFile:
 def _by_gate(values: Any) -> Floats:
     """From the file's (sounding, transmitter, receiver, gate)."""
     n, transmitters, receivers, gates = values.shape
+    values = np.where(np.isin(values, NO_DATA), np.nan, values)
     return np.ascontiguousarray(np.reshape(values, (n, transmitters * receivers, gates)).mT, float)
 
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from dss_core.emi.sensors import Sensor, built_in_sensors, find_sensor
 from dss_core.errors import InputError, check_range
+from dss_core.forecast.detection_depth import detection_depth
 from dss_core.forecast.performance import Digs, curve_of, digs_to_find, quantile
 from dss_core.forecast.scenario import MAX_DEPTH_M, Scenario
 from dss_core.forecast.site_model import site_model
 from dss_core.forecast.statistic import Effort, sample_statistic
-from dss_core.forecast.sweeps import RELIABLE_SHARE, at_depth, detection_depth, share_ahead
+from dss_core.forecast.sweeps import RELIABLE_SHARE, at_depth, share_ahead
 from dss_core.records import changed
 
 

@@ -6,7 +6,8 @@ from math import ceil
 import numpy as np
 
 from dss_core.arrays import Floats
-from dss_core.forecast.scenario import Scenario
+from dss_core.forecast.detection_depth import detection_depth
+from dss_core.forecast.scenario import Scenario, Target, ends
 from dss_core.forecast.site_model import site_model
 from dss_core.forecast.statistic import Effort, Sample, sample_statistic
 
@@ -63,6 +64,7 @@ class Forecast:
     curve: Curve
     find_most: Digs  # 99% of the TOI
     find_all: Digs
+    too_deep: list[Target]  # TOI that may lie below their depth of detection
     inverted_share: float  # of the mix, for which real inversions replaced the linearisation
     clutter_median: float  # of the statistic
     log_statistic: Floats  # edges of a histogram of log10 statistic
@@ -115,6 +117,7 @@ def forecast(scenario: Scenario, effort: Effort | None = None, seed: int = 0) ->
         curve,
         digs_to_find(0.99, curve, scenario),
         digs_to_find(1, curve, scenario),
+        [t for t in scenario.toi if ends(t.depth_m)[1] > detection_depth(model, t)],
         (toi.inverted_share + clutter.inverted_share) / 2,
         quantile(clutter, 0.5),
         edges,

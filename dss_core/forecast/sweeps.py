@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dss_core.arrays import Floats
-from dss_core.emi.forward import Scenes, orientation, soundings
+from dss_core.forecast.detection_depth import detection_depth
 from dss_core.forecast.performance import Forecast, forecast
 from dss_core.forecast.scenario import MAX_DEPTH_M, Neighbours, Scenario, Target, ends
-from dss_core.forecast.site_model import SiteModel, site_model
+from dss_core.forecast.site_model import site_model
 from dss_core.forecast.statistic import Effort, Sample, sample_statistic
 from dss_core.records import changed
 
-DETECTION_SNR = 5
 RELIABLE_SHARE = 0.95  # of a munition at one depth, ranked ahead of half the site's clutter
 _AT_ONE_DEPTH = Effort(256, 2, 96)
 _COARSE = Effort(768, 2, 128)
@@ -38,31 +37,6 @@ def share_ahead(sample: Sample, clutter_median: float, column: int = 0) -> float
     return float(
         sample.weights @ (sample.values[:, column] < clutter_median) / sample.weights.sum()
     )
-
-
-def detection_depth(model: SiteModel, target: Target) -> float:
-    """The depth at which the strongest datum falls to DETECTION_SNR, in the worst orientation."""
-    depths = np.linspace(0, MAX_DEPTH_M, 51)
-    depth, dip, azimuth = (
-        a.ravel()
-        for a in np.meshgrid(
-            depths, [0, np.pi / 4, np.pi / 2], np.arange(4) * np.pi / 4, indexing="ij"
-        )
-    )
-    curves = model.curves[model.entries[target.item, target.scale][0]]
-    loudest = np.ascontiguousarray(curves[None, :, curves[0].argmax(), None])
-    places = np.stack([0 * depth, 0 * depth, -depth], -1)[:, None]
-    axes = orientation(dip, azimuth, 0 * dip)[:, None]
-    scenes = Scenes(
-        np.ones(len(depth), np.int64), places, axes, np.zeros((len(depth), 1), np.int64), loudest
-    )
-    snr = (
-        np.abs(soundings(model.sensor, scenes))
-        .max(axis=(1, 2))
-        .reshape(len(depths), -1)
-        .min(axis=1)
-    )
-    return float(np.interp(-np.log(DETECTION_SNR), np.maximum.accumulate(-np.log(snr)), depths))
 
 
 def reaches(whole: Forecast) -> list[Reach]:

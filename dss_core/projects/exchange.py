@@ -17,8 +17,8 @@ from dss_core.files.tables import MAX_BYTES
 from dss_core.files.workbooks import ZIP_ERRORS
 from dss_core.projects import store
 from dss_core.projects.accounts import Actor
-from dss_core.projects.database import FORMAT, projects, transaction
-from dss_core.projects.history import Entry, Project, Revision, Submission, files_of
+from dss_core.projects.database import FORMAT, members, projects, transaction
+from dss_core.projects.history import Decision, Entry, Project, Revision, Seed, Submission, files_of
 
 _INDEX = "project.json"
 _MAX_INDEX_BYTES, _MAX_UNPACKED_BYTES = 100_000_000, 2_000_000_000
@@ -152,5 +152,15 @@ def import_project(actor: Actor, name: str, path: Path) -> tuple[Project, int]:
                     f"{name} tells the history differently: its entry of {entry.at} is not ours. "
                     "Nothing was imported."
                 )
+        regulators = sa.select(members.c.user).where(
+            (members.c.project == ours.id) & (members.c.role == "regulator")
+        )
+        if connection.scalar(regulators) and any(
+            isinstance(entry.event, Seed | Decision) for entry in new
+        ):
+            raise InputError(
+                f"{name} holds a reviewer's seed or decision. This project's regulator has an "
+                "account here, and must sign in to give those."
+            )
         store.insert(connection, ours, new, theirs.content)
         return replace(ours, entries=[*ours.entries, *new]), len(new)

@@ -55,6 +55,7 @@ class Submission(Event, frozen=True):
     settings: StopSettings
     version: str
     result: dict[str, Any]
+    seen_revisions: tuple[str, ...] = ()  # any other is later, whichever copy it was saved on
 
 
 class Comment(Event, frozen=True):
@@ -139,9 +140,13 @@ class Project:
         ]
 
     def decision(self, submission_id: str) -> tuple[Entry, Decision] | None:
-        """Two copies of a project can each gain a decision; then a return prevails."""
+        """If two copies each gained a decision, then one made here prevails, or a return."""
         found = [pair for pair in self.of(Decision) if pair[1].submission_id == submission_id]
-        return max(found, key=lambda pair: pair[1].outcome == "returned", default=None)
+        return max(
+            found,
+            key=lambda pair: (pair[0].imported_by is None, pair[1].outcome == "returned"),
+            default=None,
+        )
 
     def draw(self, unit: str) -> ValidationDraw | None:
         """The regulator's latest seed for a unit. No other seed counts in a review."""

@@ -9,7 +9,7 @@ import msgspec
 from dss_core import __version__
 from dss_core.files.dig_lists import DigFile, read_dig_list
 from dss_core.files.tables import Source
-from dss_core.projects.history import Revision, Submission
+from dss_core.projects.history import Project, Revision, Submission
 from dss_core.stopdig.assessment import Assessment, assess_list
 from dss_core.stopdig.settings import StopSettings
 from dss_core.views.stop_dig_record import record
@@ -28,8 +28,11 @@ _NOT_COMPARED = (
 )
 
 
-def freeze(revision_id: str, revision: Revision, file: DigFile, result: Assessment) -> Submission:
-    return Submission(revision_id, revision, result.settings, __version__, record(file, result))
+def freeze(project: Project, unit: str, file: DigFile, result: Assessment) -> Submission:
+    """`file` and `result` are those of the unit's latest revision."""
+    *_, (entry, revision) = revisions = project.revisions(unit)
+    seen = tuple(each.id for each, _ in revisions)
+    return Submission(entry.id, revision, result.settings, __version__, record(file, result), seen)
 
 
 def assess_revision(

@@ -157,7 +157,9 @@ def _check_reply(project: Project, entry: Entry) -> None:
         return
     project.find(Submission, submission_id)
     check_not_own(project, entry)
-    earlier = [type(reply.event) for reply in project.replies(submission_id)]
+    earlier = [
+        type(reply.event) for reply in project.replies(submission_id) if reply.imported_by is None
+    ]
     if isinstance(entry.event, Seed | Decision) and type(entry.event) in earlier:
         raise InputError(f"This submission already has its {type(entry.event).__name__.lower()}.")
 

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from dss_core.files.scenarios import plain_data
-from dss_core.forecast.performance import Digs, Forecast
+from dss_core.forecast.performance import Forecast
 from dss_core.forecast.sweeps import Reach
 from dss_core.report.document import document
 from dss_core.views import forecast as view
 from dss_core.views import forecast_charts as charts
 from dss_core.views.blocks import Listing
+from dss_core.workflow.proof import Proof
 
 _METHOD = (
     "Sample anomalies are placed at random, and the error of inverting each is drawn from a "
@@ -19,7 +20,7 @@ _METHOD = (
 
 
 def forecast_report(
-    result: Forecast, proof: Digs, reaches: Sequence[Reach], by_depth: Sequence[Forecast]
+    result: Forecast, proof: Proof, reaches: Sequence[Reach], by_depth: Sequence[Forecast]
 ) -> bytes:
     scenario = result.scenario
     data = {

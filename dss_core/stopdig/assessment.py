@@ -21,6 +21,7 @@ from dss_core.stopdig.tail import too_few_toi
 
 _USUAL_GOALS = (Goal(), Goal(1), Goal(5), Goal(min_recovered=0.99), Goal(min_recovered=0.95))
 _MOST_LEFT_SHOWN = 20
+_FIRST_DIGS = 100  # offered at a time while there is no verdict
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,10 @@ class Assessment:
             return "no verdict"
         return "continue" if self.verdict.plan.additional_digs else "stop"
 
+    @property
+    def n_failing(self) -> int:
+        return sum(check.status == "fail" for check in self.checklist)
+
     def cost(self, plan: Plan) -> float:
         return plan.additional_digs * self.settings.cost_per_dig
 
@@ -94,14 +99,14 @@ def assess_list(digs: DigList, settings: StopSettings | None = None) -> Assessme
     queue = DigQueue(digs)
     outlook = Outlook(queue)
     verdict = _verdict(outlook, settings) if outlook.exists else None
-    owed = queue.digs_through(queue.last_toi + 1)
-    next_digs = queue.entries[: verdict.plan.additional_digs if verdict else owed]
+    next_digs = queue.entries[: _how_many_next(queue, verdict, settings)]
 
     labels = digs.toi[queue.is_step | (digs.toi & digs.ranked)]
     runs = fit_binormal(labels)
     fits = (runs, fit_binormal_order_statistics(labels, runs))
     by_runs, by_order = (_published(published_tests(labels, fit), queue, settings) for fit in fits)
-    reached = max(queue.front, int(next_digs.max(initial=0)) + 1)
+    needed = queue.entries[: verdict.plan.additional_digs if verdict else 0]
+    reached = max(queue.front, int(needed.max(initial=0)) + 1)
     return Assessment(
         settings=settings,
         counts=_counts(queue),
@@ -129,6 +134,18 @@ def reasons_to_dig(digs: DigList, assessment: Assessment) -> list[str]:
         "gap": np.arange(len(entries)) < assessment.counts.gaps + np.sum(group != Group.RANKED),
     }
     return list(np.select([*cases.values()], [*cases], "next in rank").tolist())
+
+
+def _how_many_next(queue: DigQueue, verdict: Verdict | None, settings: StopSettings) -> int:
+    """What the verdict asks for. Failing that, what the checklist does, so work can always go on."""
+    if verdict and verdict.plan.additional_digs:
+        return verdict.plan.additional_digs
+    clean_run = queue.digs_through(
+        queue.last_toi + 1 + (settings.clean_digs if verdict else _FIRST_DIGS)
+    )
+    if verdict:
+        return clean_run if clean_run > len(queue.holes) else 0
+    return max(clean_run, len(queue.holes) + _FIRST_DIGS)
 
 
 def _verdict(outlook: Outlook, settings: StopSettings) -> Verdict:

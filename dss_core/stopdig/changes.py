@@ -10,18 +10,19 @@ from dss_core.stopdig.dig_list import DigList, Outcome, places_of
 
 @dataclass(frozen=True)
 class Changes:
-    """Each list holds IDs. The last three undermine a confidence, so a reviewer must see them."""
+    """Each list holds IDs. The last four undermine a confidence, so a reviewer must see them."""
 
     new_digs: int
     new_toi: list[str]
     added: list[str]
+    inserted: list[str]  # added to the ranking already dug
     removed: list[str]
     changed_results: list[str]
     reranked: list[str]  # after digging began
 
     @property
     def needs_explaining(self) -> bool:
-        return bool(self.removed or self.changed_results or self.reranked)
+        return bool(self.inserted or self.removed or self.changed_results or self.reranked)
 
 
 def changes(before: DigList, after: DigList) -> Changes:
@@ -51,11 +52,14 @@ def changes(before: DigList, after: DigList) -> Changes:
     return Changes(
         new_digs=int(np.sum(after.dug & (old == Outcome.UNKNOWN))),
         new_toi=named(after.toi & (old != Outcome.TOI)),
-        added=named(~kept),
+        added=named(~kept & ~(after.dug & after.ranked)),
+        inserted=named(~kept & after.dug & after.ranked),
         removed=[before.ids[entry] for entry in np.setdiff1d(np.arange(len(before)), was)],
         changed_results=[
             f"{after.ids[e]} ({result(before, was[e])} to {result(after, int(e))})"
             for e in np.flatnonzero(altered)
         ],
-        reranked=named(moved) if before.dug[before.ranked].any() else [],
+        reranked=named(moved)
+        if after.dug[after.ranked].any() or before.dug[before.ranked].any()
+        else [],
     )

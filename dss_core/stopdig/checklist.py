@@ -100,7 +100,7 @@ def _seeds(digs: DigList, settings: StopSettings) -> tuple[Status, str]:
         return "fail", f"Seeds after {where}: {_named(digs, late)}."
     if len(lost := np.flatnonzero(digs.seed & ~digs.toi)):
         return "fail", f"Seeds not recovered: {_named(digs, lost)}."
-    return "pass", f"All {digs.seed.sum():,} lie at or before {where}."
+    return "pass", f"{digs.seed.sum():,} of {digs.seed.sum():,} at or before {where}."
 
 
 def _cannot_analyze(digs: DigList) -> tuple[Status, str]:
@@ -109,7 +109,7 @@ def _cannot_analyze(digs: DigList) -> tuple[Status, str]:
         return "not applicable", "The list marks none."
     if len(owed := np.flatnonzero(group & ~digs.dug)):
         return "fail", f"Not dug: {_named(digs, owed)}."
-    return "pass", f"All {group.sum():,} are dug."
+    return "pass", f"{group.sum():,} of {group.sum():,} dug."
 
 
 def _gaps(digs: DigList) -> tuple[Status, str]:

@@ -19,11 +19,11 @@ HARD_GROUPS = ((0, 0), (0.02, 0), (0.01, 1), (0.03, 1), (0.04, 2), (0.2, 2))  # 
 OUTLIER_SHAPES = np.array([0, 1, 1, 1, 0, 0, 0.0])  # those in which 1 to 3% of the TOI are outliers
 
 # HARD_GROUPS, then Student-t
-SHAPE_WEIGHTS = np.array([0.687, 0.003, 0.009, 0.018, 0.242, 0.026, 0.015])
-B_WEIGHTS = np.array([0.013, 0.032, 0.054, 0.05, 0.037, 0.046, 0.149, 0.62])
-A_BAND_WEIGHTS = np.array([0.567, 0.309, 0.109, 0.015])
+SHAPE_WEIGHTS = np.array([0.749, 0.003, 0.008, 0.017, 0.186, 0.021, 0.017])
+B_WEIGHTS = np.array([0.01, 0.025, 0.053, 0.083, 0.094, 0.108, 0.212, 0.414])
+A_BAND_WEIGHTS = np.array([0.644, 0.261, 0.082, 0.012])
 # The posterior odds of more than m TOI being left are multiplied by MARGIN (1 + m)^MARGIN_GROWTH.
-MARGIN, MARGIN_GROWTH = 1.57, 0.70
+MARGIN, MARGIN_GROWTH = 1.84, 0.66
 
 Z_STEP = 0.05
 Z = np.arange(-110, 111) * Z_STEP

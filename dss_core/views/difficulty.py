@@ -74,7 +74,11 @@ def answer(site: SiteMetrics) -> Answer:
         text,
         _TONES[category],
         [
-            Figure("DDD" + ", estimated" * (site.error_factor > 1), rounded(ddd), note),
+            Figure(
+                "Degree of difficulty (DDD)" + ", estimated" * (site.error_factor > 1),
+                rounded(ddd),
+                note,
+            ),
             Figure(
                 "False alarm rate to expect",
                 f"{rate:.0%}",

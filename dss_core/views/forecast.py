@@ -5,30 +5,39 @@ from collections.abc import Sequence
 from dss_core.emi.library import FRAGMENTS_BASIS, find_item
 from dss_core.errors import name_some
 from dss_core.forecast.design import Design
+from dss_core.forecast.detection_depth import DETECTION_SNR
 from dss_core.forecast.performance import Digs, Forecast, counts
 from dss_core.forecast.scenario import Scenario, ends
-from dss_core.forecast.sweeps import DETECTION_SNR, RELIABLE_SHARE, Reach
+from dss_core.forecast.sweeps import RELIABLE_SHARE, Reach
 from dss_core.forecast.typical import Ceiling
 from dss_core.views.blocks import Answer, Figure, Listing, Marked, Tone
-from dss_core.views.phrases import rounded
-from dss_core.workflow.proof import CONFIDENCE
+from dss_core.views.phrases import money, rounded
+from dss_core.workflow.proof import CONFIDENCE, Proof
 
 METHOD_NAMES = {"joint": "Joint linearisation", "linear": "Linear", "r6": "1/r⁶"}
 
 
-def answer(result: Forecast, proof: Digs | None = None) -> Answer:
+def answer(result: Forecast, proof: Proof | None = None) -> Answer:
     scenario, digs, everything = result.scenario, result.find_all, result.cost_of_digging_all
     saving = everything - digs.cost
     pays = digs.cost < 0.9 * everything
     title = (
-        "Classification can pay here"
+        "Classification can pay here, if digging can stop early"
         if pays
         else "Classification barely pays here"
         if saving > 0
         else "Classification does not pay here"
     )
-    tone: Tone = "good" if pays else "caution" if saving > 0 else "bad"
+    tone: Tone = "neutral" if pays else "caution" if saving > 0 else "bad"
+    if pays and proof:
+        tone = "good" if proof.holds and proof.digs.cost < everything else "caution"
     warnings = [proof_note(result, proof)] if proof else []
+    if result.too_deep:
+        title, tone = "Some munitions lie too deep to detect", "bad"
+        warnings.append(
+            f"{name_some(result.too_deep)} can lie below the depth of detection. The figures "
+            "here assume that every TOI is on the list."
+        )
     if scenario.method != "joint":
         warnings.append(
             f"The {METHOD_NAMES[scenario.method]} method leaves out most of the error that comes "
@@ -38,7 +47,7 @@ def answer(result: Forecast, proof: Digs | None = None) -> Answer:
         title,
         f"Expect about {digs.mean:,.0f} digs of {result.n_anomalies:,} anomalies to find all "
         f"{counts(scenario)[0]:,} TOI, "
-        f"which costs {rounded(abs(saving))} {'less' if saving > 0 else 'more'} than digging "
+        f"which costs {money(abs(saving))} {'less' if saving > 0 else 'more'} than digging "
         "everything.",
         tone,
         [
@@ -47,7 +56,7 @@ def answer(result: Forecast, proof: Digs | None = None) -> Answer:
                 f"{digs.mean:,.0f}",
                 f"{digs.low:,.0f} to {digs.high:,.0f} at 9 sites in 10",
             ),
-            Figure("Cost", rounded(digs.cost), f"against {rounded(everything)} to dig all"),
+            Figure("Cost", money(digs.cost), f"against {money(everything)} to dig all"),
             Figure(
                 "Digs to find 99%",
                 f"{result.find_most.mean:,.0f}",
@@ -62,12 +71,19 @@ def answer(result: Forecast, proof: Digs | None = None) -> Answer:
     )
 
 
-def proof_note(result: Forecast, proof: Digs) -> str:
-    saving = result.cost_of_digging_all - proof.cost
+def proof_note(result: Forecast, proof: Proof) -> str:
+    if not proof.holds:
+        return (
+            "Some TOI here rank like clutter, with no sign of it among the earlier digs. The "
+            "Stop-dig rule stopped with one "
+            f"still in the ground in {proof.missed_share:.0%} of replays, so no stop point short "
+            "of digging everything can be trusted."
+        )
+    saving = result.cost_of_digging_all - proof.digs.cost
     return (
         f"Nobody will know when the last TOI is up. Being {CONFIDENCE:.0%} sure by the Stop-dig "
         "rule takes about "
-        f"{proof.mean:,.0f} digs, which costs {rounded(abs(saving))} "
+        f"{proof.digs.mean:,.0f} digs, which costs {money(abs(saving))} "
         f"{'less' if saving > 0 else 'more'} than digging everything."
     )
 
@@ -84,16 +100,18 @@ def caveat(scenario: Scenario) -> str:
     return f"A simulation of ideal dipoles{basis}. Field results are usually worse."
 
 
-def costs(result: Forecast, proof: Digs) -> Listing:
+def costs(result: Forecast, proof: Proof) -> Listing:
     everything, prices = result.cost_of_digging_all, result.scenario.costs
+
+    sure = f"Be {CONFIDENCE:.0%} sure of it, by Stop-dig"
 
     def row(title: str, digs: Digs) -> list[str]:
         return [
             title,
             f"{digs.mean:,.0f}",
             f"{digs.low:,.0f} to {digs.high:,.0f}",
-            rounded(digs.cost),
-            rounded(everything - digs.cost),
+            money(digs.cost),
+            money(everything - digs.cost),
         ]
 
     return Listing(
@@ -102,8 +120,8 @@ def costs(result: Forecast, proof: Digs) -> Listing:
         [
             row("Find 99% of the TOI", result.find_most),
             row("Find all", result.find_all),
-            row(f"Be {CONFIDENCE:.0%} sure of it, by Stop-dig", proof),
-            ["Dig everything", f"{result.n_anomalies:,}", "", rounded(everything), "0"],
+            row(sure, proof.digs) if proof.holds else [sure, "not possible", "", "", ""],
+            ["Dig everything", f"{result.n_anomalies:,}", "", money(everything), "0"],
         ],
         f"At {prices.dig:,g} a dig. Classifying adds {prices.cued:,g} for a cued measurement of "
         "each anomaly.",
@@ -191,7 +209,7 @@ def designs(ranked: Sequence[Design], depth_goal_m: float) -> Listing:
                 f"{first} to {last}",
                 reach,
                 f"{design.find_all.mean:,.0f}",
-                rounded(design.find_all.cost),
+                money(design.find_all.cost),
             ]
         )
     return Listing(
@@ -212,8 +230,8 @@ def comparison(pinned: Sequence[tuple[str, Forecast]]) -> Listing:
             summary(f.scenario),
             f"{f.curve.area:.3f}",
             f"{f.find_all.mean:,.0f}",
-            rounded(f.find_all.cost),
-            rounded(f.cost_of_digging_all - f.find_all.cost),
+            money(f.find_all.cost),
+            money(f.cost_of_digging_all - f.find_all.cost),
         ]
         for name, f in pinned
     ]

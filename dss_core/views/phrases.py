@@ -22,3 +22,8 @@ def sentence(text: object) -> str:
 def rounded(value: float) -> str:
     """To three significant figures, which is all that a forecast can claim."""
     return f"{float(f'{value:.3g}'):,.12g}"
+
+
+def money(value: float) -> str:
+    """A forecast cost. All large ones share a step, so that sums and differences agree."""
+    return f"{round(value, -2) if abs(value) >= 10_000 else value:,.0f}"

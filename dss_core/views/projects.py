@@ -63,12 +63,14 @@ def units(states: Sequence[UnitState]) -> Listing:
         rows.append(
             [
                 name,
-                Marked(sentence(result.decision), tones.get(result.decision, "neutral")),
+                Marked("Checks open", "caution")
+                if result.n_failing and result.decision == "stop"
+                else Marked(sentence(result.decision), tones.get(result.decision, "neutral")),
                 confidence(result),
                 f"{result.counts.dug:,} of {result.counts.anomalies:,}",
                 f"{plan.additional_digs:,}" if plan else "",
                 f"{result.cost(plan):,.0f}" if plan else "",
-                f"{sum(check.status == 'fail' for check in result.checklist)} failing",
+                f"{result.n_failing} failing",
                 Marked(sentence(status), tones.get(status, "neutral")),
             ]
         )
@@ -97,7 +99,8 @@ def revisions(steps: Sequence[Step]) -> Listing:
             ]
         )
     caption = (
-        "A changed result, a removed anomaly or a re-ranking after digging began can inflate a "
+        "A changed result, a removed or inserted anomaly, or a re-ranking after digging began "
+        "can inflate a "
         "confidence, and is marked."
     )
     return Listing(
@@ -113,6 +116,7 @@ def _describe(change: Changes) -> str:
     lists = {
         "Results changed": change.changed_results,
         "Re-ranked after digging began": change.reranked,
+        "Added, already dug": change.inserted,
         "Removed": change.removed,
         "New TOI": change.new_toi,
         "Added": change.added,

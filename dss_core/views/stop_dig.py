@@ -32,11 +32,10 @@ def answer(result: Assessment) -> Answer:
             f"in {counts.dug:,} of {counts.anomalies:,} anomalies{seeds}",
         )
     )
-    complete = all(check.status != "fail" for check in result.checklist)
     tone: Tone = "neutral" if result.verdict is None else "caution"
     if counts.deep_find_rank is not None:
         tone = "bad"
-    elif result.decision == "stop" and complete:
+    elif result.decision == "stop" and not result.n_failing and counts.dug < counts.anomalies:
         tone = "good"
     notes = [*wording.sensitivity(result), wording.SCOPE]
     return Answer(

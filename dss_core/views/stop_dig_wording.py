@@ -14,7 +14,9 @@ BASIS = (
 
 
 def title(result: Assessment) -> str:
-    if result.decision == "stop" and any(check.status == "fail" for check in result.checklist):
+    if result.counts.dug == result.counts.anomalies:
+        return "Every anomaly in this file is dug"
+    if result.decision == "stop" and result.n_failing:
         return "The model allows stopping; the checklist is not complete"
     return {"stop": "Digging may stop", "continue": "Keep digging", "no verdict": "No verdict yet"}[
         result.decision
@@ -28,12 +30,13 @@ def headline(result: Assessment) -> str:
     plan = result.verdict.plan
     if counts.dug == counts.anomalies:
         return (
-            f"All {counts.anomalies:,} anomalies in this file are dug. If the file holds only "
+            "Nothing on this list is left to dig. If the file holds only "
             "the dug part of a longer list, assess the whole list instead."
         )
     now = f"Confidence that {plan.goal} is {percent(plan.confidence_now)}"
     if not plan.additional_digs:
-        return f"{now}, which meets the {wanted} required."
+        owed = f" The checklist asks for {count(len(result.next_digs), 'more dig')}."
+        return f"{now}, which meets the {wanted} required.{owed * bool(len(result.next_digs))}"
     if plan.confidence_now >= result.settings.confidence:
         return f"{now}, but {count(plan.additional_digs, 'more dig')} must be made regardless."
     return (

@@ -79,8 +79,9 @@ def _axis(axis: Axis, values: list[ArrayLike]) -> dict[str, Any]:
         shown = (
             np.array(axis.limits) if axis.limits else np.concatenate([[], *map(np.ravel, values)])
         )
-        wide = np.ptp(np.log10([1, *shown[shown > 0]])) > 2.5
-        style |= {"dtick": 1 if wide else "D2", "tickformat": "~g", "minorloglabels": "complete"}
+        decades = np.ptp(np.log10([1, *shown[shown > 0]]))
+        step = int(1 + decades // 5.5) if decades > 2.5 else "D2"
+        style |= {"dtick": step, "tickformat": "~g", "minorloglabels": "complete"}
     if axis.limits:
         style["range"] = np.log10(axis.limits).tolist() if axis.log else axis.limits
     return style

@@ -1,5 +1,7 @@
 """Inputs and page furniture."""
 
+import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -85,16 +87,15 @@ def number(
     help_text: str | None = None,
     **props: Any,
 ) -> Component:
-    """Never clamps: a value out of range stays as typed and gets its error from the core."""
-    return dmc.NumberInput(
+    """A text field: Mantine's number field drops a typed comma, so that 1,5 becomes 15."""
+    return dmc.TextInput(
         id=field_id,
         label=label,
-        value="" if value is None else value,
+        value="" if value is None else str(value).removesuffix(".0"),
         description=help_text,
-        clampBehavior="none",
-        hideControls=True,
-        debounce=150,
-        allowedDecimalSeparators=["."],
+        debounce=100,
+        inputProps={"inputMode": "decimal"},
+        autoComplete="off",
         inputWrapperOrder=["label", "input", "description", "error"],
         **props,
     )
@@ -122,11 +123,20 @@ def choice(
 
 
 def typed_number(value: object, field: str, *, whole: bool = False) -> Any:
-    """The number in an input, which holds text while it is empty or half typed."""
+    """The number in a field. A comma may be a decimal mark, unless it could also group thousands."""
+    text = str(value).strip()
+    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text) and not whole:
+        raise InputError(
+            f"{text} could be a decimal or thousands; leave out the comma, or use a point.",
+            field=field,
+        )
+    grouped = whole and re.fullmatch(r"[1-9]\d{0,2}([,. ]\d{3})+", text)
     try:
-        result = float(str(value))
+        result = float(re.sub("[,. ]", "", text) if grouped else text.replace(",", "."))
     except ValueError:
-        raise InputError("Enter a number.", field=field) from None
+        result = math.nan
+    if not math.isfinite(result):
+        raise InputError("Enter a number.", field=field)
     if whole and not result.is_integer():
         raise InputError(f"{result:g} is not a whole number.", field=field)
     return int(result) if whole else result

@@ -134,17 +134,10 @@ def show_answer(data: object, finished: bool) -> tuple[Any, ...]:
         site = core.analysis(spec).metrics
     except InputError as error:
         return problem(error), None, None, "open" if error.field else no_update
-    synthetic = (
-        html.P("These soundings are synthetic.", className="warning")
-        if core.is_synthetic(spec) and not spec.is_example
-        else None
-    )
-    return (
-        [synthetic, card(view.answer(site))],
-        cards(view.among_published([site])),
-        _READY.write(spec),
-        no_update,
-    )
+    notes = core.batches(spec).notes if spec.kind == "soundings" else []
+    notes += ["These soundings are synthetic."] * (core.is_synthetic(spec) and not spec.is_example)
+    answer = [*(html.P(note, className="warning") for note in notes), card(view.answer(site))]
+    return answer, cards(view.among_published([site])), _READY.write(spec), no_update
 
 
 @callback(

@@ -149,6 +149,9 @@ def _changed(chosen: Chosen, source: Any, value: Any) -> Chosen:
             if kind == "metrics"
             else Chosen(SiteSpec(upload, kind))
         )
+    if source == _option("focus"):
+        index, sites = int(value), chosen.metrics
+        return replace(chosen, metrics=sites[index:] + sites[:index])
     if chosen.metrics:
         raise InputError("That needs soundings or polarizabilities. Upload them first.")
     if source == "site-sensor":
@@ -175,8 +178,12 @@ def _changed(chosen: Chosen, source: Any, value: Any) -> Chosen:
 def show_source(data: object, drawn: object) -> tuple[Component, Any]:
     chosen = CHOSEN.read(data) or Chosen()
     if chosen.metrics:
+        sites = {str(index): site.site for index, site in enumerate(chosen.metrics)}
+        focus = choice(_option("focus"), "Site in focus", sites, "0", size="xs")
         size = html.Span(f"Metrics of {count(len(chosen.metrics), 'site')}.", className="caption")
-        return row(synthetic_badge() if chosen.synthetic else None, size), None
+        return row(
+            synthetic_badge() if chosen.synthetic else None, size, focus if len(sites) > 1 else None
+        ), None
     spec = chosen.site()
     names = ", ".join(upload.name for upload in (spec.file, spec.library, spec.results) if upload)
     library = "the munitions chosen" if spec.items or spec.library else "all built-in munitions"

@@ -7,6 +7,7 @@ from dash.development.base_component import Component
 
 from dss_core.cached import projects as core
 from dss_core.cached import stop_dig
+from dss_core.cached.stop_dig import ListSpec
 from dss_core.errors import InputError
 from dss_core.projects import store
 from dss_core.projects.history import Project, SavedDifficulty, SavedScenario, Submission
@@ -152,9 +153,12 @@ def show_unit(unit: str | None, _: object, project_id: str | None) -> Component 
     State(PROJECT, "value"),
     State("unit-choice", "value"),
     TYPED_NAME,
+    DIG_LIST.state,
     prevent_initial_call=True,
 )
-def submit(clicks: int | None, project_id: str, unit: str, typed_name: str) -> tuple[Any, Any]:
+def submit(
+    clicks: int | None, project_id: str, unit: str, typed_name: str, listed: object
+) -> tuple[Any, Any]:
     if not clicks:
         return no_update, no_update
     try:
@@ -178,18 +182,20 @@ def submit(clicks: int | None, project_id: str, unit: str, typed_name: str) -> t
     State(PROJECT, "value"),
     State("unit-choice", "value"),
     State("saved-choice", "value"),
+    DIG_LIST.state,
     prevent_initial_call=True,
 )
 def open_elsewhere(
-    _unit: int, _saved: int, project_id: str | None, unit: str, saved_id: str
+    _unit: int, _saved: int, project_id: str | None, unit: str, saved_id: str, listed: object
 ) -> tuple[Any, ...]:
     if not ctx.triggered[0]["value"]:
         return (no_update,) * 6
     project = core.opened(actor(), project_id)
     if ctx.triggered_id == "unit-open":
-        request = core.request_for(project, core.latest(project, unit)[1])
+        _, revision = core.latest(project, unit)
+        request, held = core.request_for(project, revision), DIG_LIST.read(listed) or ListSpec()
         handed = (
-            DIG_LIST.write(request.spec),
+            DIG_LIST.write(held if core.extends(held, revision) else request.spec),
             DRAW.write(request.settings.validation),
             HANDED_OVER.write(request.settings),
         )

@@ -97,11 +97,8 @@ class Draft:
     def equipment(self) -> dict[str, Any]:
         """The sensor and library as plain data, whatever state the rest is in."""
         sensor = self.own["sensor"] if self.values["sensor"] == OWN else self.values["sensor"]
-        height = (
-            {"height_m": self.values["height_m"]}
-            if isinstance(self.values["height_m"], int | float)
-            else {}
-        )
+        typed = self.values["height_m"]
+        height = {} if typed in ("", None) else {"height_m": typed_number(typed, "height_m")}
         return {"sensor": sensor, "library": self.own.get("library", []), **height}
 
     def scenario(self) -> Scenario:

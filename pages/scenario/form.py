@@ -10,6 +10,7 @@ from dss_core.emi.library import FRAGMENTS, built_in_items
 from dss_core.emi.noise import PRESETS
 from dss_core.emi.sensors import built_in_sensors
 from dss_core.views.forecast import METHOD_NAMES
+from dss_core.views.phrases import sentence
 from pages._ui.shell import aria
 from pages._ui.widgets import button, choice, number
 from pages.scenario.draft import OWN, Draft
@@ -20,6 +21,27 @@ _NEIGHBOURS = {
     "normal": "Normal separation",
     "density": "From anomaly density",
 }
+
+
+_WORDS = {
+    "In toi": "In munition",
+    "depth_m": "the depth in metres",
+    "separation_m": "the distance in metres",
+    "height_m": "the height in metres",
+    "offset_m": "the centring error in metres",
+    "noise_scale": "the noise factor",
+    "per_hectare": "the density",
+    "clutter_growth": "the clutter growth",
+    ": scale": ": the strength",
+}
+
+
+def in_form_words(error: Exception) -> str:
+    """An error names TOML keys; the form has labels."""
+    text = str(error)
+    for key, words in _WORDS.items():
+        text = text.replace(key, words)
+    return sentence(text)
 
 
 def field_id(name: Any) -> dict[str, Any]:

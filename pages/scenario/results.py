@@ -32,7 +32,7 @@ from pages._ui.shell import aria
 from pages._ui.state import SCENARIO, Store
 from pages._ui.widgets import button, download, live, problem, row
 from pages.scenario.controls import DRAFT, DRAWN
-from pages.scenario.form import field_id
+from pages.scenario.form import field_id, in_form_words
 
 SETTLED = Store("scenario-settled", Scenario, "memory")  # follows SCENARIO once typing pauses
 _PINS = Store("scenario-pins", list[tuple[str, Scenario]])
@@ -103,11 +103,12 @@ def follow_form(
         culprit = next(
             (name for name in names if error.field and name.startswith(error.field)), None
         )
-        marks = [str(error) if name == culprit else None for name in names]
+        message = in_form_words(error)
+        marks = [message if name == culprit else None for name in names]
         return (
             DRAFT.write(draft),
             no_update,
-            problem(error, title="No forecast until this is mended"),
+            problem(message, title="No forecast until this is mended"),
             no_update,
             True,
             _changes(marks, shown),

@@ -69,9 +69,9 @@ def _control(kind: str, file: int = 0, key: str | int = "") -> dict[str, Any]:
 )
 def change_list(control: Any, value: Any, data: object) -> tuple[Any, str | None]:
     before = DIG_LIST.read(data) or ListSpec()
-    if control == "dig-upload":
+    if control == "dig-upload" and not (before.files and core.is_field_sheet(uploaded(value))):
         spec = ListSpec((uploaded(value),))
-    elif control == "results-upload":
+    elif control in ("dig-upload", "results-upload"):
         if not before.files:
             return no_update, "Upload the dig list first, then its results."
         spec = replace(before, files=(*before.files, uploaded(value)))

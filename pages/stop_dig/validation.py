@@ -74,6 +74,8 @@ def layout() -> Component:
 def draw_sample(
     _start: int, _clear: int, seed: str | None, after: object, data: object
 ) -> tuple[Any, str | None]:
+    if not ctx.triggered[0]["value"]:  # the buttons were drawn, not pressed
+        return no_update, None
     if ctx.triggered_id == "draw-clear":
         return None, None
     try:

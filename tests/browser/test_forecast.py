@@ -92,10 +92,12 @@ def test_from_a_simulated_site_to_a_verdict(page, command, shared, tmp_path):
     page.goto("/difficulty")
     upload(page, "site-upload", shared / "published_sites.csv")
     expect(answer).to_contain_text("Pole Mtn is harder than")
+    choose(page, "Site in focus", "Spencer N")
+    expect(answer).to_contain_text("Spencer N is harder than")
     upload(page, "site-upload", tmp_path / "site.h5")
     expect(answer).to_contain_text("600 soundings are read")
     page.click("#site-inversion-start")
-    expect(answer).to_contain_text("DDD, estimated", timeout=120_000)
+    expect(answer).to_contain_text("(DDD), estimated", timeout=120_000)
     page.locator("#site-features .scatterlayer .trace").nth(1).locator(".point").first.click(
         force=True
     )

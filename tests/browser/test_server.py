@@ -89,6 +89,35 @@ def test_wheel_serves_the_dashboard_outside_the_checkout(open_page, tmp_path):
         page = open_page(address)
         for path in PAGES[1:]:
             page.goto(path)
-            expect(page.locator(".answer").first).to_be_visible()
+            expect(page.locator(".answer").first).to_be_visible(timeout=240_000)  # it compiles
             expect(page.locator(".answer").first).to_have_css("border-left-width", "5px")
+        page.close()
+
+
+def test_a_cut_off_or_oversize_upload_stores_nothing(tmp_path):
+    with serving(tmp_path) as address:
+        assert status(address, "POST", "/upload", **{"Content-Length": str(3 * 10**9)}) == 413
+        connection = HTTPConnection(address.removeprefix("http://"))
+        connection.request("POST", "/upload?name=x", b"half", {"Content-Length": "1000"})
+        connection.close()
+        assert status(address, path="/healthz") == 200
+    assert list(tmp_path.glob("uploads*/*")) == []
+
+
+def test_a_restart_in_mid_job_loses_no_finished_work(open_page, tmp_path):
+    def start(address):
+        page = open_page(address)
+        page.goto("/stop-dig")
+        expect(page.locator("#stop-answer")).to_contain_text("Confidence now")
+        return page
+
+    with serving(tmp_path) as address:
+        page = start(address)
+        page.click("#like-mine-start")
+        expect(page.locator("#like-mine-results")).to_contain_text("Stated against achieved")
+        page.close()
+    with serving(tmp_path) as address:
+        page = start(address)
+        expect(page.locator("#like-mine-progress")).to_contain_text("Starting again resumes")
+        expect(page.locator("#like-mine-results")).to_contain_text("Stated against achieved")
         page.close()

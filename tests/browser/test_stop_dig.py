@@ -86,6 +86,20 @@ def test_ids_stay_text(page, shared):
     expect(page.locator('.ag-row[row-index="1"] [col-id="ID"]')).to_have_text("<b>A</b>")
 
 
+def test_a_filled_in_sheet_is_results_whichever_box_it_is_dropped_in(page, shared, tmp_path):
+    page.goto("/stop-dig")
+    upload(page, "dig-upload", shared / "dig_lists/clean.csv")
+    expect(page.locator("#stop-answer")).to_contain_text("in 180 of 600 anomalies")
+    page.fill("#stop-confidence", "97,5")
+    expect(page.locator("#stop-answer")).to_contain_text("the 97.5% required")
+    sheet = download(page, "#stop-next-csv").replace(b",,", b",frag,")
+    (tmp_path / "next.csv").write_bytes(sheet)
+    upload(page, "dig-upload", tmp_path / "next.csv")
+    expect(page.locator("#stop-answer")).to_contain_text(
+        f"in {180 + len(rows_of(sheet))} of 600 anomalies"
+    )
+
+
 def test_too_many_rows_are_refused_visibly(page, tmp_path):
     path = tmp_path / "huge.csv"
     path.write_text("rank,label\n" + "".join(f"{i},\n" for i in range(1, 500_002)))
@@ -98,6 +112,7 @@ def test_validation_sample_round_trip(page, shared, tmp_path):
     page.goto("/stop-dig")
     upload(page, "dig-upload", shared / "dig_lists/edge_perfect.csv")
     expect(page.locator("#stop-answer")).to_contain_text("in 180 of 600 anomalies")
+    expect(page.locator("#draw-seed")).not_to_have_attribute("aria-invalid", "true")
     page.fill("#draw-seed", "county 7")
     page.click("#draw-start")
     expect(page.locator("#stop-evidence")).to_contain_text("0 of the 200 drawn")

@@ -103,6 +103,7 @@ def test_an_analyst_submits_and_a_regulator_elsewhere_returns_it(page, open_page
     expect(page.locator("#settings-told")).to_contain_text("Saved")
     page.click("#unit-submit")
     expect(page.locator("#review-record")).to_contain_text("awaits a decision")
+    page.fill("#review-text", "Looks fine to me.")
     page.click("#review-accepted")
     expect(page.locator("#review-told")).to_contain_text("cannot accept it")
     (tmp_path / "sent.zip").write_bytes(download(page, "#review-export"))

@@ -182,3 +182,38 @@ def test_any_bytes_give_soundings_or_our_own_error(tmp_path, start, length, nois
         assert open_soundings("file", path, tmp_path / "converted").survey().n_receivers
     except InputError as error:
         assert "file" in str(error)
+
+
+def test_a_truncated_or_damaged_hdf5_file_is_refused(simulate, tmp_path):
+    sample, rng, refused = simulate("site.h5").read_bytes(), np.random.default_rng(0), 0
+    for trial in range(60):
+        damaged = bytearray(sample[: len(sample) // 2] if trial == 0 else sample)
+        damaged[rng.integers(8, 6000)] = rng.integers(256)
+        (tmp_path / "damaged").write_bytes(damaged)
+        try:
+            file = open_soundings("damaged", tmp_path / "damaged", tmp_path / "converted")
+            assert len(file.read(0, 20)) == len(file.survey().ids)
+        except InputError:
+            refused += 1
+    assert refused >= 1
+
+
+def test_dead_loops_stray_backgrounds_and_wrong_time_units(command, refusal, simulate):
+    path = simulate("site.h5")
+    expected = command("difficulty", path)
+    with h5py.File(path, "r+") as file:
+        file["background"][0] = file["data"][:].max(axis=0)
+    assert command("difficulty", path)["sites"][0]["ddd"] == pytest.approx(
+        expected["sites"][0]["ddd"], rel=0.1
+    )
+    with h5py.File(path, "r+") as file:
+        file["data"][0, 1] = 0
+        file["data"][1, 0, 0, 40] = -9999
+    assert command("difficulty", path)["cannot_analyze"].keys() == {
+        "S-00001",
+        "S-00002",
+        *expected["cannot_analyze"],
+    }
+    with h5py.File(path, "r+") as file:
+        file["time_ms"][...] /= 1000
+    assert "unit of time" in refusal("difficulty", path)

@@ -4,11 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dss_core import InputError
+from dss_core.difficulty.ddd import NEEDED
 from dss_core.emi.library import built_in_items
 from dss_core.emi.sensors import find_sensor
-from dss_core.files.curves import read_library
+from dss_core.files.curves import read_library, read_noise
 from dss_core.files.export import to_csv
 from dss_core.files.scenarios import load_scenario, read_scenario, write_scenario
+from dss_core.files.site_inputs import read_metrics, read_polarizabilities
 from dss_core.files.tables import Source
 from dss_core.forecast.presets import EXAMPLE, PRESETS
 from dss_core.forecast.site_model import site_model
@@ -95,6 +97,24 @@ def test_units_are_never_mixed_silently(tmp_path):
 def test_any_bytes_give_a_scenario_or_our_own_error(start, length, noise):
     table = b"time_ms,L1,L2,L3\n0.1,3,2,1\n1,1,0.5,0.1\n"
     for reader, sample in ((read_scenario, TEXT.encode()), (read_library, table)):
+        at = start % len(sample)
+        try:
+            assert reader(Source("file", sample[:at] + noise + sample[at + length :]))
+        except InputError as error:
+            assert str(error)
+
+
+@given(st.integers(0, 10**4), st.integers(0, 30), st.binary(max_size=20))
+def test_any_bytes_give_site_data_or_our_own_error(start, length, noise):
+    metrics = to_csv({name: [1.5, 2] for name in NEEDED})
+    curves = b"id,time_ms,L1,L2,L3\n" + b"".join(
+        b"%d,1%d,3,2,1\n" % row for row in np.ndindex(3, 8)
+    )
+    for reader, sample in (
+        (read_metrics, metrics),
+        (read_polarizabilities, curves),
+        (read_noise, b"time_ms,std\n1,2\n2,1\n"),
+    ):
         at = start % len(sample)
         try:
             assert reader(Source("file", sample[:at] + noise + sample[at + length :]))

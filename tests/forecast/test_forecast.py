@@ -15,6 +15,8 @@ from dss_core.forecast.typical import ceilings, typical
 from dss_core.forecast.validation import MonteCarlo, compare, repeat_typical_scene, run_chunk
 from dss_core.records import changed
 from dss_core.runtime.executor import run_tasks
+from dss_core.views import forecast as view
+from dss_core.workflow.proof import digs_to_prove
 
 SIX_GEOMETRIES = [(0.25, gap, "same depth") for gap in (0.3, 0.2, 0.1)] + [
     (0.3, gap, "above") for gap in (0.2, 0.15, 0.1)
@@ -131,3 +133,11 @@ def test_designs_that_meet_the_goal_come_first_by_cost():
     assert 0 < len(meeting) < len(found)
     assert [each.find_all.cost for each in found[: len(meeting)]] == sorted(meeting)
     assert len(design.placements(EXAMPLE, 0.4)) == 11
+
+
+def test_no_saving_is_promised_where_toi_hide():
+    hidden = Target("37mm", 3, (0.75, 0.8))
+    result = forecast(changed(EXAMPLE, toi=(Target("105mm", 60, (0.1, 0.4)), hidden)))
+    assert result.too_deep == [hidden]
+    assert not digs_to_prove(result).holds
+    assert view.answer(result).tone == "bad"

@@ -286,3 +286,54 @@ def test_a_newer_format_is_refused_untouched(data_dir, tmp_path, refusal):
     with zipfile.ZipFile(tmp_path / "new.zip", "w") as archive:
         archive.writestr("project.json", '{"format": 99}')
     assert "format 99" in refusal("verify", tmp_path / "new.zip")
+
+
+def test_a_find_saved_on_another_copy_overtakes(project, save, tmp_path, monkeypatch, data_dir):
+    save(1200)
+    sent = exported(project, tmp_path / "sent.zip")
+    save(1250)
+    save(1300)
+    projects.decide(
+        REGULATOR, project, Decision(projects.submit(ANALYST, project, "North").id, "accepted", "")
+    )
+    monkeypatch.setenv("UXO_DSS_DATA_DIR", str(tmp_path / "elsewhere"))
+    exchange.import_project(ANALYST, "sent", sent)
+    save(1400, edit_row(1350, "clutter", "UXO"))
+    back = exported(project, tmp_path / "back.zip")
+    monkeypatch.setenv("UXO_DSS_DATA_DIR", str(data_dir))
+    exchange.import_project(ANALYST, "back", back)
+    assert projects.unit_status(store.open_project(ANALYST, project), "North") == "overtaken"
+
+
+def test_hindsight_in_the_first_results_and_inserted_clutter_are_flagged(project, save):
+    save(-99)
+    save(420, edit_row(168, ",168,", ",0,"))
+    save(420, lambda text: edit_row(168, ",168,", ",0,")(text) + "NEW,421,dig,1,1,clutter\r\n")
+    _, hindsight, padded = (
+        change
+        for *_, change in projects.unit_history(store.open_project(ANALYST, project), "North")
+    )
+    assert (len(hindsight.reranked), padded.inserted, padded.needs_explaining) == (
+        168,
+        ["NEW"],
+        True,
+    )
+
+
+def test_an_acceptance_cannot_be_imported_past_a_signed_in_regulator(
+    project, save, tmp_path, monkeypatch, data_dir
+):
+    save(1300)
+    submission = projects.submit(ANALYST, project, "North").id
+    sent = exported(project, tmp_path / "sent.zip")
+    monkeypatch.setenv("UXO_DSS_DATA_DIR", str(tmp_path / "laptop"))
+    exchange.import_project(ANALYST, "sent", sent)
+    projects.decide(REGULATOR, project, Decision(submission, "accepted", ""))
+    back = exported(project, tmp_path / "back.zip")
+    monkeypatch.setenv("UXO_DSS_DATA_DIR", str(data_dir))
+    for name in ("analyst", "regulator"):
+        accounts.add(name, "a long password")
+    analyst = accounts.resume(accounts.SignIn()("analyst", "a long password"))
+    store.set_role(analyst, project, "regulator", "regulator")
+    with pytest.raises(InputError, match="must sign in"):
+        exchange.import_project(analyst, "back", back)

@@ -1,6 +1,9 @@
+import errno
+import io
 import pickle
 import shutil
 import sqlite3
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,8 +11,9 @@ import pytest
 
 from dss_core import InputError
 from dss_core.arrays import Floats
-from dss_core.runtime import cache, jobs
+from dss_core.runtime import cache, jobs, uploads
 from dss_core.runtime.executor import run_tasks
+from dss_core.runtime.folders import OWNER
 from dss_core.runtime.jobs import Job
 from dss_core.runtime.uploads import Upload
 
@@ -105,3 +109,30 @@ def test_jobs_beyond_the_cores_wait_their_turn(monkeypatch):
         assert (first(), second()) == (True, False)
         monkeypatch.setattr(jobs, "_is_alive", lambda process: process[0] == 2)
         assert second()
+
+
+def test_a_full_disk_is_named_and_leaves_nothing_behind(data_dir, monkeypatch):
+    class Full(io.BytesIO):
+        def read(self, size):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.raises(InputError, match="No space left"):
+        uploads.store("list.csv", Full())
+    assert list((data_dir / "uploads").iterdir()) == []
+
+    monkeypatch.setattr(cache.PlainDisk, "store", lambda *_, **__: Full().read(1))
+    assert len(cache.cached(ramp)(3).values) == 3
+    with pytest.raises(InputError, match="disk full"):
+        Job(ramp, [1], "one").request()
+
+
+def test_accounts_share_no_results_or_uploads():
+    upload = uploads.store("list.csv", io.BytesIO(b"secret"))
+    cache.cached(ramp)(2)
+
+    def as_someone_else():
+        OWNER.set("other")
+        cache.cached(ramp)(2)
+        return upload.exists()
+
+    assert (copy_context().run(as_someone_else), upload.exists(), CALLS) == (False, True, [2, 2])

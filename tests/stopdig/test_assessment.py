@@ -193,3 +193,12 @@ def test_any_field_state_is_assessed_and_its_next_digs_finish_it(entries, left):
         assert result.verdict.left.sum() == pytest.approx(1)
         assert result.verdict.confidence_after[-1] == 1
         assert (result.verdict.plan.confidence_now < 0.95) <= (result.decision == "continue")
+
+
+def test_there_are_next_digs_before_a_verdict_and_for_the_checklist():
+    assert assess_list(dig_list(0)).next_digs.tolist() == list(range(100))
+    settings = StopSettings(goal=Goal(20), clean_digs=500)
+    result = assess_list(dig_list(300), settings)
+    assert (result.decision, result.checklist[0].status) == ("stop", "fail")
+    assert statuses(dig_list(result.next_digs[-1] + 1), clean_digs=500)[0] == "pass"
+    assert statuses(dig_list(result.next_digs[-1]), clean_digs=500)[0] == "fail"
