@@ -137,7 +137,7 @@ def reasons_to_dig(digs: DigList, assessment: Assessment) -> list[str]:
 
 
 def _how_many_next(queue: DigQueue, verdict: Verdict | None, settings: StopSettings) -> int:
-    """What the verdict asks for. Failing that, what the checklist does, so work can always go on."""
+    """What the verdict asks for, or else the checklist, so that work can always go on."""
     if verdict and verdict.plan.additional_digs:
         return verdict.plan.additional_digs
     clean_run = queue.digs_through(

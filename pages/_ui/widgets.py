@@ -123,7 +123,7 @@ def choice(
 
 
 def typed_number(value: object, field: str, *, whole: bool = False) -> Any:
-    """The number in a field. A comma may be a decimal mark, unless it could also group thousands."""
+    """The number in a field. A comma is a decimal mark, unless it could group thousands."""
     text = str(value).strip()
     if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text) and not whole:
         raise InputError(

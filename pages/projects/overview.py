@@ -162,6 +162,14 @@ def submit(
     if not clicks:
         return no_update, no_update
     try:
+        if core.extends(
+            DIG_LIST.read(listed) or ListSpec(),
+            core.latest(core.opened(actor(), project_id), unit)[1],
+        ):
+            raise InputError(
+                "Stop-dig holds results for this unit that are not saved. Save or remove them "
+                "there first."
+            )
         return (
             f"/review?id={project_id}-{core.submit(actor(typed_name), project_id, unit).id}",
             None,

@@ -93,6 +93,12 @@ def test_an_analyst_submits_and_a_regulator_elsewhere_returns_it(page, open_page
         )
         upload(page, "results-upload", path)
         expect(page.locator("#stop-answer")).to_contain_text(f"in {stop} of 380 anomalies")
+        if week == 2:
+            go(page, "Projects")
+            page.click("#unit-submit")
+            expect(page.locator("#unit-told")).to_contain_text("not saved")
+            page.click("#unit-open")
+            expect(page.locator("#stop-answer")).to_contain_text(f"in {stop} of 380 anomalies")
         save_to_project(page, "stop", "Unit 1")
     go(page, "Projects")
     expect(page.locator("#unit-history tbody tr").last).to_contain_text(f"New TOI: {order[190]}")
