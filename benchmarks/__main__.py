@@ -4,7 +4,7 @@ import sys
 import tempfile
 from importlib import import_module
 
-SUITES = ("stop_dig", "buscar", "forecast", "inversion", "site", "pages", "load")
+SUITES = ("stop_dig", "buscar", "forecast", "inversion", "site", "projects", "pages", "load")
 
 if __name__ == "__main__":
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")

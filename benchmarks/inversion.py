@@ -68,5 +68,9 @@ def run():
         path = Path(folder, "scenario.toml")
         path.write_text(write_scenario(CROWDED))
         report("`forecast`", command("forecast", path)[0])
+        report(
+            "`forecast --report`",
+            command("forecast", path, "--report", path.with_suffix(".pdf"))[0],
+        )
         few, many = (command("validate", path, "--realisations", n)[1] for n in (4000, 80_000))
         report("`validate` memory, 80,000 realisations", many, few, "4,000 realisations", "MB")

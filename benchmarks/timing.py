@@ -35,7 +35,9 @@ def command(*words):
 
 def report(task, ours, against=None, name="target", unit="s"):
     def show(value):
-        return f"{value * 1000:.3g} ms" if unit == "s" and value < 1 else f"{value:.3g} {unit}"
+        return (
+            f"{value * 1000:.3g} ms" if unit == "s" and value < 1 else f"{value:.3g} {unit}".strip()
+        )
 
     other = f"{name} {show(against)} | {against / ours:.1f}" if against else " | "
     print(f"| {task} | {show(ours)} | {other} |", flush=True)

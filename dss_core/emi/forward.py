@@ -1,13 +1,12 @@
 """Objects under a sensor, and the soundings that they give."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from dss_core.arrays import Floats, Ints
 from dss_core.emi.kernels.dipole import Coils, add_soundings
-from dss_core.emi.noise import Noise
 from dss_core.emi.sensors import Sensor, area
 
 
@@ -48,9 +47,6 @@ class Scenes:
         return Scenes(
             self.counts[at], self.locations_m[at], self.axes[at], self.which[at], self.curves
         )
-
-    def in_units_of(self, noise: Noise) -> "Scenes":
-        return replace(self, curves=self.curves / noise.std)
 
     @classmethod
     def single(cls, locations_m: Floats, axes: Floats, curves: Floats) -> "Scenes":

@@ -1,6 +1,8 @@
 """From the statistic's distributions to the ROC, the digs and the cost."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 
 import numpy as np
@@ -100,10 +102,9 @@ def quantile(sample: Sample, share: float, column: int = 0) -> float:
 
 def forecast(scenario: Scenario, effort: Effort | None = None, seed: int = 0) -> Forecast:
     model = site_model(scenario)
-    toi, clutter = (
-        sample_statistic(model, side, effort or Effort(), seed=seed)
-        for side in (scenario.toi, scenario.clutter)
-    )
+    sample = partial(sample_statistic, model, effort=effort or Effort(), seed=seed)
+    with ThreadPoolExecutor(2) as threads:  # one side's serial steps overlap the other's kernels
+        toi, clutter = threads.map(sample, (scenario.toi, scenario.clutter))
     curve = curve_of(toi.values[:, 0], toi.weights, clutter.values[:, 0], clutter.weights)
     logs = [np.log10(np.clip(each.values[:, 0], 1e-12, 1e4)) for each in (toi, clutter)]
     edges = np.histogram_bin_edges(np.concatenate(logs), 60)

@@ -34,7 +34,7 @@ def svg(chart: Chart) -> str:
             "ignore", "Glyph"
         )  # Typst sets the text, with its own fallback fonts
         figure = Figure(figsize=(3.5, 2.45))
-        axes = figure.add_axes((0.19, 0.15, 0.78, 0.69))
+        axes = figure.add_axes((0.22, 0.15, 0.74, 0.69))
         for series in chart.series:
             _draw(axes, series)
         for name, wanted, axis in (("x", chart.x, axes.xaxis), ("y", chart.y, axes.yaxis)):

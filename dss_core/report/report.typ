@@ -2,8 +2,8 @@
 #let doc = json(bytes(sys.inputs.document))
 #let tones = (good: rgb("0b6b4b"), caution: rgb("855200"), bad: rgb("a8320a"), neutral: rgb("495561"))
 #let soft(body) = text(8pt, fill: rgb("55606c"), body)
-// Lets a long ID or hash break inside a table cell.
-#show regex("\S{28,}"): it => it.text.clusters().chunks(8).map(part => part.join()).intersperse(sym.zws).join()
+// Lets a word longer than a SHA-256 break inside a table cell.
+#show regex("\S{65,}"): it => it.text.clusters().chunks(8).map(part => part.join()).intersperse(sym.zws).join()
 
 #set document(title: doc.title, date: none)
 #set text(font: "DejaVu Sans", 8.8pt, fill: rgb("1c2530"), hyphenate: false)

@@ -1,6 +1,7 @@
 """The report of a stop-dig assessment."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from dss_core.files.dig_lists import DigFile
 from dss_core.report.document import document
@@ -8,10 +9,10 @@ from dss_core.stopdig.assessment import Assessment
 from dss_core.stopdig.dig_list import DigList
 from dss_core.views import stop_dig as view
 from dss_core.views import stop_dig_wording as wording
-from dss_core.views.blocks import Answer, Block
+from dss_core.views.blocks import Answer, Block, Listing
 from dss_core.views.stop_dig_charts import charts
 
-_MOST_NEXT_DIGS = 150
+_MOST_NEXT_DIGS = 400
 
 _METHODS = (
     "The verdict averages over many ROC curves, each weighted by how well it explains where the "
@@ -34,6 +35,16 @@ _LIMITS = (
     "ranking at all.",
     "The checklist's numbers are project settings. They are not regulation.",
 )
+
+
+def _in_columns(listing: Listing | None, n: int = 4) -> Listing | None:
+    """A long, narrow table as several side by side, read across."""
+    if listing is None:
+        return None
+    cells, width = [cell for row in listing.rows for cell in row], n * len(listing.header)
+    cells += [""] * (-len(cells) % width)
+    rows = [cells[start : start + width] for start in range(0, len(cells), width)]
+    return replace(listing, header=[*listing.header] * n, rows=rows)
 
 
 def stop_dig_report(
@@ -82,7 +93,7 @@ def stop_dig_report(
                 "Provenance",
                 [*history, view.settings(result.settings), view.hashes(files), view.reading(file)],
             ),
-            ("What to dig next", [view.next_digs(digs, result, _MOST_NEXT_DIGS)]),
+            ("", [_in_columns(view.next_digs(digs, result, _MOST_NEXT_DIGS))]),
         ],
         synthetic=synthetic,
     )

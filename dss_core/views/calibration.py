@@ -61,7 +61,7 @@ def sites_like_mine(regular: Tally, mixed: Tally, trial: Trial, chosen: float) -
         Chart(
             "Stated against achieved confidence",
             axis,
-            Axis("Simulated lists that met the goal", percent=True),
+            Axis("Met the goal", percent=True),
             achieved,
             "A rule can be trusted where it lies on or above the dashed grey line. The band is "
             "the verdict's sampling error.",

@@ -132,7 +132,7 @@ class Form:
                 self._number(f"neighbours.separation_m.{part}", label)
                 for part, label in parts.items()
             ]
-            fields.append(self._number("neighbours.share", "Share of anomalies (0 to 1)"))
+            fields.append(self._number("neighbours.share", "Share with one (0–1)"))
         if mode != "none":
             fields.append(self._number("neighbours.count", "Neighbours (1 or 2)"))
             places = {
