@@ -71,6 +71,7 @@ def run():
         report(
             "`forecast --report`",
             command("forecast", path, "--report", path.with_suffix(".pdf"))[0],
+            2,
         )
         few, many = (command("validate", path, "--realisations", n)[1] for n in (4000, 80_000))
         report("`validate` memory, 80,000 realisations", many, few, "4,000 realisations", "MB")
