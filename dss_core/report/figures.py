@@ -91,6 +91,8 @@ def _draw(axes: Axes, series: Series) -> None:
                 axes.plot(x, y, color=color)
         case "bars":
             axes.bar(x, y, color=color)
+            step = 1 + len(x) // 12  # more labels would touch
+            axes.set_xticks([*range(0, len(x) - step, step), len(x) - 1])
         case "line" | "dashed" | "faint":
             axes.plot(
                 x,
