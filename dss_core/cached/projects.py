@@ -48,12 +48,7 @@ def example() -> Project:
         revision, _ = revision_of("North range", spec)
         add("Analyst", revision)
     request = request_for(project, revision)
-    add(
-        "Analyst",
-        freeze(
-            project, revision.unit, stop_dig.dig_file(request.spec), stop_dig.assessment(request)
-        ),
-    )
+    add("Analyst", _frozen(project, revision.unit, request))
     return project
 
 
@@ -104,6 +99,10 @@ def request_for(project: Project, revision: Revision) -> StopRequest:
     return StopRequest(spec_of(project, revision), project.settings_for(revision.unit))
 
 
+def _frozen(project: Project, unit: str, request: StopRequest) -> Submission:
+    return freeze(project, unit, stop_dig.dig_file(request.spec), stop_dig.assessment(request))
+
+
 def submit(actor: Actor, project_id: str, unit: str) -> Entry:
     project = store.open_project(actor, project_id)
     entry, revision = latest(project, unit)
@@ -114,13 +113,7 @@ def submit(actor: Actor, project_id: str, unit: str) -> Entry:
             request.settings,
         ) and not project.decision(earlier.id):
             raise InputError("This revision is already submitted, and awaits a decision.")
-    return store.append(
-        actor,
-        project_id,
-        freeze(
-            project, revision.unit, stop_dig.dig_file(request.spec), stop_dig.assessment(request)
-        ),
-    )
+    return store.append(actor, project_id, _frozen(project, revision.unit, request))
 
 
 @cached

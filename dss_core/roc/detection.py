@@ -123,7 +123,7 @@ def detectability(hit: float, false_alarm: float) -> Detectability:
     if f == 0 or h == 1:
         return Detectability(hit, false_alarm, None, None, *bounds)
     d_prime = float(ndtri(hit) - ndtri(false_alarm))
-    return Detectability(hit, false_alarm, d_prime, float(ndtr(d_prime / np.sqrt(2))), *bounds)
+    return Detectability(hit, false_alarm, d_prime, Gaussians(d_prime).area, *bounds)
 
 
 def possible_region(hit: float, false_alarm: float) -> tuple[Floats, Floats, Floats]:

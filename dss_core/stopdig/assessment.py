@@ -151,8 +151,8 @@ def _how_many_next(queue: DigQueue, verdict: Verdict | None, settings: StopSetti
 def _verdict(outlook: Outlook, settings: StopSettings) -> Verdict:
     queue, goal = outlook.queue, settings.goal
 
-    def deciding(log_prior: Floats | None) -> list[Outlook]:
-        both = [Outlook(queue, log_prior=log_prior)]
+    def deciding(with_seeds: Outlook, log_prior: Floats | None = None) -> list[Outlook]:
+        both = [with_seeds]
         if np.any(queue.digs.seed & queue.digs.toi):
             both.append(Outlook(queue, seeds=False, log_prior=log_prior))
         return [each for each in both if each.exists]
@@ -160,7 +160,9 @@ def _verdict(outlook: Outlook, settings: StopSettings) -> Verdict:
     def plans(outlooks: list[Outlook], goal: Goal) -> list[Plan]:
         return [each.plan(goal, settings.confidence) for each in outlooks]
 
-    outlooks = deciding(None)
+    outlooks = deciding(outlook)
+    outlier_prior = tail_prior.log_prior(tail_prior.OUTLIER_SHAPES)
+    with_outliers = deciding(Outlook(queue, log_prior=outlier_prior), outlier_prior)
     by_seeds = plans(outlooks, goal)
     plan = more_cautious(by_seeds)
     spread = np.linspace(0, len(queue.entries), 60)
@@ -172,9 +174,7 @@ def _verdict(outlook: Outlook, settings: StopSettings) -> Verdict:
         plan=plan,
         with_seeds=by_seeds[0],
         without_seeds=by_seeds[1] if len(by_seeds) > 1 else None,
-        with_outliers=more_cautious(
-            plans(deciding(tail_prior.log_prior(tail_prior.OUTLIER_SHAPES)), goal)
-        ),
+        with_outliers=more_cautious(plans(with_outliers, goal)),
         other_goals=[
             more_cautious(plans(outlooks, other)) for other in _USUAL_GOALS if other != goal
         ],

@@ -21,6 +21,7 @@ from dss_core.views.blocks import (
     Series,
 )
 from dss_core.views.forecast_charts import AXIS_NAMES, TIME, joined, polarizability_axis
+from dss_core.views.phrases import count
 from dss_core.views.stop_dig_charts import thin
 
 _MOST_PROBLEMS = 200
@@ -161,8 +162,8 @@ def soundings(name: str, time_ms: Floats, fit: SoundingFit) -> Chart:
         _ends(time_ms, observed, DATA_TOLERANCE),
     ]
     caption = (
-        f"Six of {len(by_strength)} decays, strong to weak. The data support {fit.objects} "
-        f"object{'s' * (fit.objects > 1)}."
+        f"Six of {len(by_strength)} decays, strong to weak. The data support "
+        f"{count(fit.objects, 'object')}."
     )
     return Chart(
         f"{name}: soundings and fit", TIME, Axis("Size of the response", log=True), series, caption

@@ -28,7 +28,14 @@ from dss_core.views.blocks import (
     Tone,
 )
 from dss_core.views.forecast import METHOD_NAMES, caveat
-from dss_core.views.forecast_charts import AXIS_NAMES, TIME, geometry, joined, polarizability_axis
+from dss_core.views.forecast_charts import (
+    AXIS_NAMES,
+    ROC_TITLE,
+    TIME,
+    geometry,
+    joined,
+    polarizability_axis,
+)
 
 _VERDICTS: dict[str, tuple[str, Tone, str]] = {
     "agree": ("The forecast agrees with the inversions", "good", "within"),
@@ -107,7 +114,7 @@ def roc(result: Validation) -> Chart:
         Series("dashed", "Forecast", predicted.fpf, predicted.tpf, ORANGE),
     ]
     return Chart(
-        "TOI found against clutter dug",
+        ROC_TITLE,
         CLUTTER_DUG,
         TOI_FOUND,
         series,

@@ -113,13 +113,18 @@ def choice(
     return dmc.Select(
         id=field_id,
         label=label,
-        data=[{"value": key, "label": text} for key, text in labels.items()],
+        data=choice_data(labels),
         value=value,
         description=help_text,
         allowDeselect=False,
         inputWrapperOrder=["label", "input", "description", "error"],
         **props,
     )
+
+
+def choice_data(labels: Mapping[str, str]) -> list[Any]:
+    """The options of a `choice`, as its `data` property takes them."""
+    return [{"value": key, "label": label} for key, label in labels.items()]
 
 
 def typed_number(value: object, field: str, *, whole: bool = False) -> Any:

@@ -12,7 +12,7 @@ from dss_core.files.soundings import MAX_BYTES
 from dss_core.projects import exchange, store
 from dss_core.views.phrases import count
 from pages._ui.saving import PROJECT, TYPED_NAME, actor, name_field, project_field
-from pages._ui.widgets import button, download, drop_zone, field_row, problem, uploaded
+from pages._ui.widgets import button, choice_data, download, drop_zone, field_row, problem, uploaded
 
 CHANGED = "project-changed"  # a store that makes the page read the project again
 
@@ -65,7 +65,7 @@ def add_project(_: int, upload: Any, name: str, typed_name: str) -> tuple[Any, .
     except InputError as error:
         return no_update, no_update, problem(error), no_update
     return (
-        [{"value": key, "label": label} for key, label in store.names(who).items()],
+        choice_data(store.names(who)),
         project.id,
         told,
         time.time(),

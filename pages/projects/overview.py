@@ -19,6 +19,7 @@ from pages._ui.state import DIG_LIST
 from pages._ui.widgets import (
     button,
     choice,
+    choice_data,
     field_row,
     live,
     problem,
@@ -72,7 +73,7 @@ def layout() -> Component:
 
 def _options(labels: dict[str, str], current: str | None) -> tuple[Any, ...]:
     return (
-        [{"value": key, "label": label} for key, label in labels.items()],
+        choice_data(labels),
         current if current in labels else next(iter(labels), None),
         not labels,
     )
