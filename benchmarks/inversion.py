@@ -13,7 +13,7 @@ from benchmarks.timing import command, report, seconds
 from dss_core.emi.forward import coils_of, soundings
 from dss_core.emi.inversion import invert_whitened
 from dss_core.emi.kernels.dipole import design_at
-from dss_core.files.scenarios import write_scenario
+from dss_core.forecast.formats.scenarios import write_scenario
 from dss_core.forecast.site_model import DIMENSIONS, site_model
 from dss_core.forecast.validation import MonteCarlo, run_chunk
 from dss_core.runtime.executor import run_tasks

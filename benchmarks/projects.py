@@ -6,12 +6,12 @@ from pathlib import Path
 
 from benchmarks.stop_dig import list_file
 from benchmarks.timing import command, report, seconds
-from dss_core.cached import projects
-from dss_core.cached.review import open_review
-from dss_core.cached.stop_dig import ListSpec
 from dss_core.projects import exchange, store
+from dss_core.projects import units as projects
 from dss_core.projects.accounts import Actor
+from dss_core.projects.opened_review import open_review
 from dss_core.runtime import uploads
+from dss_core.stopdig.entry import ListSpec
 
 
 def one_size(folder, n):

@@ -9,11 +9,11 @@ import numpy as np
 from scipy.stats import t
 
 from benchmarks.simulated_sites import analysed
-from dss_core.difficulty.ddd import METRICS, NEEDED, published_median, published_sites
-from dss_core.difficulty.site import SCALES
 from dss_core.emi.noise import PRESETS
 from dss_core.forecast.presets import EXAMPLE
 from dss_core.records import changed
+from dss_core.survey.ddd import METRICS, NEEDED, published_median, published_sites
+from dss_core.survey.site import SCALES
 
 
 def main():

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.stats import spearmanr
 
-from dss_core.difficulty.anomalies import Anomalies, Batch, analyse_batch
-from dss_core.difficulty.site import analyse_site
-from dss_core.files.site_inputs import library_for
 from dss_core.forecast.scenario import Neighbours, Scenario, Target
+from dss_core.forecast.simulated_site import SimulatedSite
 from dss_core.roc.empirical import empirical_roc
 from dss_core.runtime.executor import run_tasks
-from dss_core.workflow.simulated_site import SimulatedSite
+from dss_core.survey.anomalies import Anomalies, Batch, analyse_batch
+from dss_core.survey.formats.site_inputs import library_for
+from dss_core.survey.site import analyse_site
 
 
 def analysed(scenario, seed=0):

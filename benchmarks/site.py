@@ -4,10 +4,10 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.timing import command, report
-from dss_core.files.simulated_site import write_soundings
+from dss_core.forecast.formats.simulated_site import write_soundings
 from dss_core.forecast.presets import EXAMPLE
+from dss_core.forecast.simulated_site import SimulatedSite
 from dss_core.records import changed
-from dss_core.workflow.simulated_site import SimulatedSite
 
 
 def timed(n, suffix):

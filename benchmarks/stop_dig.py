@@ -11,12 +11,12 @@ import numpy as np
 
 from benchmarks.timing import command, report, seconds, skip
 from dss_core import assess_stop, fit_binormal
-from dss_core.files.dig_lists import read_dig_list
-from dss_core.files.export import table_bytes
-from dss_core.files.tables import Source
 from dss_core.roc.empirical import run_counts
 from dss_core.stopdig.assessment import assess_list
+from dss_core.stopdig.formats.dig_file import read_dig_list
 from dss_core.stopdig.sites import Site
+from dss_core.tables.reading import Source
+from dss_core.tables.writing import table_bytes
 
 CLM = """
 suppressMessages(library(ordinal))

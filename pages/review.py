@@ -7,14 +7,15 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
-from dss_core.cached import projects, stop_dig
-from dss_core.cached.review import Review, choices, open_review
 from dss_core.errors import InputError
 from dss_core.projects import exchange, store
+from dss_core.projects import show as project_view
+from dss_core.projects import units as projects
 from dss_core.projects.history import Comment, Decision
-from dss_core.views import projects as project_view
-from dss_core.views import stop_dig as view
-from dss_core.views.stop_dig_charts import charts
+from dss_core.projects.opened_review import Review, choices, open_review
+from dss_core.stopdig import entry as stop_dig
+from dss_core.stopdig.show import summary as view
+from dss_core.stopdig.show.charts import charts
 from pages._ui.blocks import card, cards
 from pages._ui.saving import TYPED_NAME, actor, name_field
 from pages._ui.widgets import (

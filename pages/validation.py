@@ -5,13 +5,12 @@ from typing import Any
 from dash import Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 
-from dss_core.cached import forecast as core
 from dss_core.errors import InputError
 from dss_core.forecast.presets import EXAMPLE
+from dss_core.forecast.show import validation as view
+from dss_core.forecast.show.summary import summary
 from dss_core.forecast.validation import MonteCarlo, Validation, compare
 from dss_core.runtime.jobs import Job, JobState
-from dss_core.views import validation as view
-from dss_core.views.forecast import summary
 from pages._ui.blocks import cards
 from pages._ui.compiling import waiting
 from pages._ui.jobs import JobPanel
@@ -27,6 +26,7 @@ from pages._ui.widgets import (
     terms,
     typed_number,
 )
+from pages.scenario import cached as core
 
 PATH, TITLE = "/validation", "Validation"
 _QUESTION = "Can I trust that forecast?"

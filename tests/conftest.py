@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from dss_core.cli import main
-from dss_core.runtime import warm_up
+from dss_core.forecast import warm_up
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

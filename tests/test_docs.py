@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from dss_core.cli import main
-from dss_core.files.dig_example import example_dig_list
+from dss_core.stopdig.formats.example import example_dig_list
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted((ROOT / "docs").glob("*.md"))

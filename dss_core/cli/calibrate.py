@@ -9,15 +9,15 @@ from dss_core.arrays import Bools
 from dss_core.cli.output import print_blocks, print_json, say, with_progress
 from dss_core.cli.stop_dig import read_choices
 from dss_core.errors import InputError, name_some
-from dss_core.files.dig_lists import read_dig_list
-from dss_core.files.tables import Source
 from dss_core.runtime.executor import run_tasks
 from dss_core.stopdig import calibration
 from dss_core.stopdig.calibration import RULES, Tally, Trial, total
+from dss_core.stopdig.formats.dig_file import read_dig_list
 from dss_core.stopdig.goals import Goal
+from dss_core.stopdig.show.calibration import replay_tables
 from dss_core.stopdig.sites import SUITES
 from dss_core.stopdig.tail import MIN_TOI
-from dss_core.views.calibration import replay_tables
+from dss_core.tables.reading import Source
 
 
 def run(args: Namespace) -> None:

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from dss_core.cli.output import print_blocks, print_json
 from dss_core.roc.detection import detectability
-from dss_core.views.detection import one_point
+from dss_core.roc.show import one_point
 
 
 def run(args: Namespace) -> None:

@@ -13,23 +13,23 @@ from dss_core.cli.output import (
     wait_for_kernels,
     with_progress,
 )
-from dss_core.difficulty.anomalies import Anomalies, analyse_batch
-from dss_core.difficulty.ddd import FalseAlarmModel, SiteMetrics, category
-from dss_core.difficulty.site import SiteAnalysis, analyse_site
+from dss_core.display.blocks import Block, Listing
+from dss_core.emi.formats import read_library
 from dss_core.errors import InputError
-from dss_core.files import site_inputs
-from dss_core.files.curves import read_library
-from dss_core.files.export import write_file
-from dss_core.files.scenarios import read_sensor, write_scenario
-from dss_core.files.site_dig_list import dig_list, outcomes
-from dss_core.files.soundings import open_soundings
-from dss_core.files.tables import Source
-from dss_core.report.difficulty import difficulty_report
+from dss_core.forecast.formats.scenarios import read_sensor, write_scenario
+from dss_core.forecast.from_survey import scenario_from_site
 from dss_core.runtime.executor import run_tasks
-from dss_core.views import difficulty as view
-from dss_core.views import site_analysis
-from dss_core.views.blocks import Block, Listing
-from dss_core.workflow.site_scenario import scenario_from_site
+from dss_core.survey.anomalies import Anomalies, analyse_batch
+from dss_core.survey.ddd import FalseAlarmModel, SiteMetrics, category
+from dss_core.survey.formats import site_inputs
+from dss_core.survey.formats.dig_list import dig_list, outcomes
+from dss_core.survey.formats.soundings import open_soundings
+from dss_core.survey.show import difficulty as view
+from dss_core.survey.show import site_analysis
+from dss_core.survey.show.report import difficulty_report
+from dss_core.survey.site import SiteAnalysis, analyse_site
+from dss_core.tables.reading import Source
+from dss_core.tables.writing import write_file
 
 
 def run(args: Namespace) -> None:

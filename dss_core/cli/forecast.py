@@ -10,16 +10,16 @@ from dss_core.cli.output import (
     wait_for_kernels,
     with_progress,
 )
-from dss_core.files.export import write_file
-from dss_core.files.scenarios import load_scenario
 from dss_core.forecast import design
+from dss_core.forecast.formats.scenarios import load_scenario
 from dss_core.forecast.performance import forecast
+from dss_core.forecast.proof import digs_to_prove
+from dss_core.forecast.show import summary as view
+from dss_core.forecast.show.report import forecast_report
 from dss_core.forecast.sweeps import by_clearance_depth, reaches
 from dss_core.forecast.typical import ceilings
-from dss_core.report.forecast import forecast_report
 from dss_core.runtime.executor import run_tasks
-from dss_core.views import forecast as view
-from dss_core.workflow.proof import digs_to_prove
+from dss_core.tables.writing import write_file
 
 
 def run(args: Namespace) -> None:

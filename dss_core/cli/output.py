@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
+from dss_core.display.blocks import Answer, Block, Listing
 from dss_core.errors import InputError
+from dss_core.forecast import warm_up
 from dss_core.records import as_json_data
-from dss_core.runtime import warm_up
-from dss_core.views.blocks import Answer, Block, Listing
 
 T = TypeVar("T")
 

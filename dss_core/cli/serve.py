@@ -11,11 +11,11 @@ from waitress import create_server
 
 import dss_core
 from dss_core.errors import InputError
-from dss_core.files.soundings import MAX_BYTES
+from dss_core.forecast import warm_up
 from dss_core.projects import accounts
-from dss_core.runtime import warm_up
 from dss_core.runtime.folders import data_folder
 from dss_core.runtime.hosts import is_loopback
+from dss_core.survey.formats.soundings import MAX_BYTES
 
 
 def run(args: Namespace) -> None:

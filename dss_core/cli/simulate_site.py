@@ -5,10 +5,10 @@ from pathlib import Path
 
 from dss_core.cli.output import print_json, say, wait_for_kernels
 from dss_core.errors import InputError
-from dss_core.files.export import write_file
-from dss_core.files.scenarios import load_scenario
-from dss_core.files.simulated_site import truth_table, write_soundings
-from dss_core.workflow.simulated_site import SimulatedSite
+from dss_core.forecast.formats.scenarios import load_scenario
+from dss_core.forecast.formats.simulated_site import truth_table, write_soundings
+from dss_core.forecast.simulated_site import SimulatedSite
+from dss_core.tables.writing import write_file
 
 
 def run(args: Namespace) -> None:

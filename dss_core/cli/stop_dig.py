@@ -4,17 +4,17 @@ from argparse import Namespace
 
 from dss_core.cli.output import print_blocks, print_json, refuse_overwriting
 from dss_core.errors import InputError
-from dss_core.files.dig_layout import FileChoices, ReadChoices
-from dss_core.files.dig_lists import field_sheet, read_dig_list
-from dss_core.files.export import write_file
-from dss_core.files.tables import Source
-from dss_core.report.stop_dig import stop_dig_report
 from dss_core.stopdig.assessment import assess_list, reasons_to_dig
+from dss_core.stopdig.formats.dig_file import field_sheet, read_dig_list
+from dss_core.stopdig.formats.layout import FileChoices, ReadChoices
 from dss_core.stopdig.goals import Goal
 from dss_core.stopdig.sampling import ValidationDraw
 from dss_core.stopdig.settings import StopSettings
-from dss_core.views import stop_dig as view
-from dss_core.views.stop_dig_record import record
+from dss_core.stopdig.show import summary as view
+from dss_core.stopdig.show.record import record
+from dss_core.stopdig.show.report import stop_dig_report
+from dss_core.tables.reading import Source
+from dss_core.tables.writing import write_file
 
 
 def read_choices(args: Namespace, *results: FileChoices) -> ReadChoices:

@@ -5,12 +5,12 @@ from argparse import Namespace
 
 from dss_core import __version__
 from dss_core.cli.output import print_blocks, print_json, wait_for_kernels, with_progress
-from dss_core.files.scenarios import load_scenario
+from dss_core.forecast.formats.scenarios import load_scenario
 from dss_core.forecast.performance import forecast
+from dss_core.forecast.show import validation as view
 from dss_core.forecast.typical import typical
 from dss_core.forecast.validation import FOUND, MonteCarlo, compare, run_chunk
 from dss_core.runtime.executor import run_tasks
-from dss_core.views import validation as view
 
 
 def run(args: Namespace) -> None:

@@ -13,12 +13,12 @@ import msgspec
 import sqlalchemy as sa
 
 from dss_core.errors import InputError
-from dss_core.files.tables import MAX_BYTES
-from dss_core.files.workbooks import ZIP_ERRORS
 from dss_core.projects import store
 from dss_core.projects.accounts import Actor
 from dss_core.projects.database import FORMAT, members, projects, transaction
 from dss_core.projects.history import Decision, Entry, Project, Revision, Seed, Submission, files_of
+from dss_core.tables.reading import MAX_BYTES
+from dss_core.tables.workbooks import ZIP_ERRORS
 
 _INDEX = "project.json"
 _MAX_INDEX_BYTES, _MAX_UNPACKED_BYTES = 100_000_000, 2_000_000_000

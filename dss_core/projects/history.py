@@ -8,13 +8,13 @@ from typing import Any, Literal, TypeVar
 
 import msgspec
 
-from dss_core.difficulty.ddd import SiteMetrics
 from dss_core.errors import InputError
-from dss_core.files.dig_layout import ReadChoices
 from dss_core.forecast.scenario import Scenario
 from dss_core.runtime.uploads import Upload
+from dss_core.stopdig.formats.layout import ReadChoices
 from dss_core.stopdig.sampling import ValidationDraw
 from dss_core.stopdig.settings import StopSettings
+from dss_core.survey.ddd import SiteMetrics
 
 Role = Literal["manager", "analyst", "regulator"]
 

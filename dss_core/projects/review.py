@@ -7,12 +7,12 @@ from typing import Any
 import msgspec
 
 from dss_core import __version__
-from dss_core.files.dig_lists import DigFile, read_dig_list
-from dss_core.files.tables import Source
 from dss_core.projects.history import Project, Revision, Submission
 from dss_core.stopdig.assessment import Assessment, assess_list
+from dss_core.stopdig.formats.dig_file import DigFile, read_dig_list
 from dss_core.stopdig.settings import StopSettings
-from dss_core.views.stop_dig_record import record
+from dss_core.stopdig.show.record import record
+from dss_core.tables.reading import Source
 
 _TOLERANCE = 1e-6
 # Wording, and fits that are found by iteration and decide nothing; their ranks are compared.

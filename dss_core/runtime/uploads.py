@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import IO
 
 from dss_core.errors import InputError
-from dss_core.files.tables import Source
 from dss_core.runtime.folders import OWNER, data_folder
+from dss_core.tables.reading import Source
 
 KEPT_DAYS = 30
 

@@ -5,8 +5,8 @@ from dataclasses import asdict
 from flask import Flask, request
 
 from dss_core.errors import InputError
-from dss_core.files.soundings import MAX_BYTES
 from dss_core.runtime import uploads
+from dss_core.survey.formats.soundings import MAX_BYTES
 
 
 def install(server: Flask) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dash import html
 from dash.development.base_component import Component
 
-from dss_core.files.export import to_csv
-from dss_core.views.blocks import Answer, Block, Chart, Listing, Marked
+from dss_core.display.blocks import Answer, Block, Chart, Listing, Marked
+from dss_core.tables.writing import to_csv
 from pages._ui.graph import graph
 from pages._ui.shell import aria, icon
 

@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 from dash import Input, Output, callback, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
-from dss_core.runtime import warm_up
+from dss_core.forecast import warm_up
 from pages._ui.shell import aria
 
 

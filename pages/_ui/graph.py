@@ -7,7 +7,7 @@ import numpy as np
 from dash import dcc
 from numpy.typing import ArrayLike
 
-from dss_core.views.blocks import Axis, Chart, Series
+from dss_core.display.blocks import Axis, Chart, Series
 
 # Figures are drawn on white, which is how they download; app.css recolours them on the page.
 _INK, _GRID = "#343a40", "#e9ecef"

@@ -6,9 +6,9 @@ from typing import Any, Generic, Literal, TypeVar
 import msgspec
 from dash import Input, Output, State, dcc
 
-from dss_core.cached.stop_dig import ListSpec
 from dss_core.errors import InputError
 from dss_core.forecast.scenario import Scenario
+from dss_core.stopdig.entry import ListSpec
 
 T = TypeVar("T")
 

@@ -11,8 +11,8 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from dss_core.errors import InputError
-from dss_core.files.tables import MAX_BYTES
 from dss_core.runtime.uploads import Upload
+from dss_core.tables.reading import MAX_BYTES
 from pages._ui.shell import DOWNLOAD, icon
 
 REMEMBERED: dict[str, Any] = {"persistence": True, "persistence_type": "session"}

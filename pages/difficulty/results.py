@@ -8,23 +8,23 @@ import dash_mantine_components as dmc
 from dash import Input, Output, callback, html, no_update
 from dash.development.base_component import Component
 
-from dss_core.cached import difficulty as core
-from dss_core.cached.difficulty import SiteSpec
-from dss_core.difficulty.ddd import SiteMetrics
-from dss_core.difficulty.site import SiteAnalysis
 from dss_core.errors import InputError
 from dss_core.projects import store
 from dss_core.projects.accounts import Actor
 from dss_core.projects.history import SavedDifficulty
-from dss_core.report.difficulty import difficulty_report
-from dss_core.views import difficulty as view
-from dss_core.views import site_analysis as details
+from dss_core.survey.ddd import SiteMetrics
+from dss_core.survey.show import difficulty as view
+from dss_core.survey.show import site_analysis as details
+from dss_core.survey.show.report import difficulty_report
+from dss_core.survey.site import SiteAnalysis
 from pages._ui.blocks import card, cards
 from pages._ui.jobs import JobPanel
 from pages._ui.saving import SavePanel
 from pages._ui.shell import NAVIGATE
 from pages._ui.state import DIG_LIST, Store
 from pages._ui.widgets import button, download, live, problem, row
+from pages.difficulty import cached as core
+from pages.difficulty.cached import SiteSpec
 from pages.difficulty.source import CHOSEN, Chosen
 from pages.scenario.controls import DRAFT
 from pages.scenario.draft import Draft

@@ -7,16 +7,14 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, html, no_update
 from dash.development.base_component import Component
 
-from dss_core.cached import difficulty as core
-from dss_core.cached.difficulty import SiteSpec
-from dss_core.difficulty.ddd import METRICS, NEEDED, SiteMetrics, published_median
+from dss_core.display.phrases import count
 from dss_core.emi.library import built_in_items
 from dss_core.emi.sensors import Sensor, built_in_sensors
 from dss_core.errors import InputError
-from dss_core.files import soundings
-from dss_core.files.scenarios import read_sensor
-from dss_core.files.site_inputs import kind_of, read_metrics
-from dss_core.views.phrases import count
+from dss_core.forecast.formats.scenarios import read_sensor
+from dss_core.survey.ddd import METRICS, NEEDED, SiteMetrics, published_median
+from dss_core.survey.formats import soundings
+from dss_core.survey.formats.site_inputs import kind_of, read_metrics
 from pages._ui.state import Store
 from pages._ui.widgets import (
     REMEMBERED,
@@ -33,6 +31,8 @@ from pages._ui.widgets import (
     typed_number,
     uploaded,
 )
+from pages.difficulty import cached as core
+from pages.difficulty.cached import SiteSpec
 
 _FROM_FILE, _OWN = "As the file says", "Your own"
 

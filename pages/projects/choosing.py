@@ -7,10 +7,10 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
+from dss_core.display.phrases import count
 from dss_core.errors import InputError
-from dss_core.files.soundings import MAX_BYTES
 from dss_core.projects import exchange, store
-from dss_core.views.phrases import count
+from dss_core.survey.formats.soundings import MAX_BYTES
 from pages._ui.saving import PROJECT, TYPED_NAME, actor, name_field, project_field
 from pages._ui.widgets import button, choice_data, download, drop_zone, field_row, problem, uploaded
 

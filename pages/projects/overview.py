@@ -5,13 +5,13 @@ from typing import Any
 from dash import Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
-from dss_core.cached import projects as core
-from dss_core.cached import stop_dig
-from dss_core.cached.stop_dig import ListSpec
 from dss_core.errors import InputError
+from dss_core.projects import show as view
 from dss_core.projects import store
+from dss_core.projects import units as core
 from dss_core.projects.history import Project, SavedDifficulty, SavedScenario, Submission
-from dss_core.views import projects as view
+from dss_core.stopdig import entry as stop_dig
+from dss_core.stopdig.entry import ListSpec
 from pages._ui.blocks import card, cards
 from pages._ui.saving import PROJECT, TYPED_NAME, actor
 from pages._ui.shell import NAVIGATE

@@ -7,11 +7,11 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, html, no_update
 from dash.development.base_component import Component
 
-from dss_core.cached.projects import EXAMPLE_ID
+from dss_core.display.blocks import Listing
 from dss_core.errors import InputError
 from dss_core.projects import store
 from dss_core.projects.history import Settings
-from dss_core.views.blocks import Listing
+from dss_core.projects.units import EXAMPLE_ID
 from pages._ui.blocks import card
 from pages._ui.saving import PROJECT, TYPED_NAME, actor
 from pages._ui.stop_settings import (

@@ -6,8 +6,8 @@ from dash import Input, Output, callback, html
 from dash.development.base_component import Component
 
 from dss_core.errors import InputError
+from dss_core.roc import show as view
 from dss_core.roc.detection import detectability
-from dss_core.views import detection as view
 from pages._ui.blocks import card
 from pages._ui.widgets import REMEMBERED, live, number, row, section, typed_number
 

@@ -9,16 +9,16 @@ from dash import Input, Output, callback, html, no_update
 from dash.development.base_component import Component
 
 from dss_core.arrays import Floats
-from dss_core.cached import forecast, stop_dig
-from dss_core.cached.stop_dig import ListSpec, StopRequest
 from dss_core.errors import InputError
+from dss_core.forecast import warm_up
 from dss_core.forecast.performance import counts
 from dss_core.forecast.presets import EXAMPLE
+from dss_core.roc import show as view
 from dss_core.roc.binormal import BinormalFit, fit_binormal_counts
 from dss_core.roc.detection import Gaussians
-from dss_core.runtime import warm_up
+from dss_core.stopdig import entry as stop_dig
+from dss_core.stopdig.entry import ListSpec, StopRequest
 from dss_core.stopdig.settings import StopSettings
-from dss_core.views import detection as view
 from pages._ui.blocks import card
 from pages._ui.graph import figure
 from pages._ui.state import DIG_LIST, SCENARIO
@@ -32,6 +32,7 @@ from pages._ui.widgets import (
     synthetic_badge,
     typed_number,
 )
+from pages.scenario import cached as forecast
 
 _SOURCES = {
     "example": "An example",

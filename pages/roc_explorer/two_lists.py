@@ -5,11 +5,11 @@ from typing import Any
 from dash import Input, Output, callback, html
 from dash.development.base_component import Component
 
-from dss_core.cached import stop_dig
-from dss_core.cached.stop_dig import ListSpec
 from dss_core.errors import InputError
-from dss_core.views import detection as view
-from dss_core.workflow.two_lists import compare_lists
+from dss_core.roc import show as view
+from dss_core.stopdig import entry as stop_dig
+from dss_core.stopdig.entry import ListSpec
+from dss_core.stopdig.two_lists import compare_lists
 from pages._ui.blocks import cards
 from pages._ui.state import DIG_LIST, Store
 from pages._ui.widgets import button, drop_zone, live, on_each, problem, row, section, uploaded

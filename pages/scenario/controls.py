@@ -8,13 +8,14 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, clientside_callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
+from dss_core.emi.formats import read_library
 from dss_core.emi.library import built_in_items
 from dss_core.errors import InputError
-from dss_core.files import scenarios, soundings
-from dss_core.files.curves import read_library
-from dss_core.files.tables import Source
+from dss_core.forecast.formats import scenarios
 from dss_core.forecast.presets import EXAMPLE, PRESETS
 from dss_core.runtime.uploads import Upload
+from dss_core.survey.formats import soundings
+from dss_core.tables.reading import Source
 from pages._ui.state import SCENARIO, Store
 from pages._ui.widgets import (
     button,

@@ -5,16 +5,16 @@ from typing import Any
 from dash import Input, Output, callback
 from dash.development.base_component import Component
 
-from dss_core.cached.forecast import DesignSearch, design_job
 from dss_core.errors import InputError, check_range
 from dss_core.forecast.design import ranked
 from dss_core.forecast.scenario import MAX_DEPTH_M
+from dss_core.forecast.show import summary as view
 from dss_core.runtime.jobs import Job, JobState
-from dss_core.views import forecast as view
 from pages._ui.blocks import card
 from pages._ui.jobs import JobPanel
 from pages._ui.state import Store
 from pages._ui.widgets import REMEMBERED, number, section, typed_number
+from pages.scenario.cached import DesignSearch, design_job
 from pages.scenario.results import SETTLED
 
 _SEARCH = Store("design-search", DesignSearch, "memory")

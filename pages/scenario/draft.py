@@ -5,7 +5,7 @@ from typing import Any
 
 from dss_core.emi.library import FRAGMENTS, find_item
 from dss_core.errors import InputError
-from dss_core.files.scenarios import plain_data
+from dss_core.forecast.formats.scenarios import plain_data
 from dss_core.forecast.scenario import Normal, Scenario, Target, ends
 from dss_core.records import parse
 from pages._ui.widgets import typed_number

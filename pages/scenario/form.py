@@ -6,11 +6,11 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from dss_core.display.phrases import sentence
 from dss_core.emi.library import FRAGMENTS, built_in_items
 from dss_core.emi.noise import PRESETS
 from dss_core.emi.sensors import built_in_sensors
-from dss_core.views.forecast import METHOD_NAMES
-from dss_core.views.phrases import sentence
+from dss_core.forecast.show.summary import METHOD_NAMES
 from pages._ui.shell import aria
 from pages._ui.widgets import button, choice, number
 from pages.scenario.draft import OWN, Draft

@@ -19,18 +19,18 @@ from dash import (
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from dss_core.cached import forecast as core
+from dss_core.display.blocks import CLUTTER_DUG, TOI_FOUND, Block, Chart
 from dss_core.errors import InputError
 from dss_core.forecast.scenario import Scenario
+from dss_core.forecast.show import charts
+from dss_core.forecast.show import summary as view
 from dss_core.forecast.typical import ceilings
-from dss_core.views import forecast as view
-from dss_core.views import forecast_charts as charts
-from dss_core.views.blocks import CLUTTER_DUG, TOI_FOUND, Block, Chart
 from pages._ui.blocks import card, cards
 from pages._ui.graph import figure
 from pages._ui.shell import aria
 from pages._ui.state import SCENARIO, Store
 from pages._ui.widgets import button, download, live, problem, row
+from pages.scenario import cached as core
 from pages.scenario.controls import DRAFT, DRAWN
 from pages.scenario.form import field_id, in_form_words
 

@@ -3,9 +3,9 @@
 from dash import html
 from dash.development.base_component import Component
 
-from dss_core.cached import projects
-from dss_core.cached.stop_dig import ListSpec
+from dss_core.projects import units as projects
 from dss_core.projects.accounts import Actor
+from dss_core.stopdig.entry import ListSpec
 from pages._ui.saving import SavePanel
 from pages._ui.state import DIG_LIST
 from pages._ui.widgets import folded, live, page, section, terms

@@ -6,9 +6,9 @@ import dash_ag_grid as dag
 from dash import Input, Output, callback, html, no_update
 from dash.development.base_component import Component
 
-from dss_core.cached import stop_dig as core
-from dss_core.files.export import to_csv
-from dss_core.views.anomaly_table import HEADERS, anomaly_columns, sorted_entries
+from dss_core.stopdig import entry as core
+from dss_core.stopdig.show.anomaly_table import HEADERS, anomaly_columns, sorted_entries
+from dss_core.tables.writing import to_csv
 from pages._ui.widgets import button, download, row, section
 from pages.stop_dig.verdict import REQUEST
 

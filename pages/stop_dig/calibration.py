@@ -2,11 +2,11 @@
 
 from dash.development.base_component import Component
 
-from dss_core.cached import stop_dig as core
-from dss_core.cached.stop_dig import StopRequest
 from dss_core.runtime.jobs import Job, JobState
+from dss_core.stopdig import entry as core
 from dss_core.stopdig.calibration import Chunk, Tally, total
-from dss_core.views.calibration import sites_like_mine
+from dss_core.stopdig.entry import StopRequest
+from dss_core.stopdig.show.calibration import sites_like_mine
 from pages._ui.blocks import cards
 from pages._ui.jobs import JobPanel
 from pages._ui.widgets import section

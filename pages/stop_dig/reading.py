@@ -6,13 +6,13 @@ from typing import Any
 from dash import ALL, Input, Output, callback, html, no_update
 from dash.development.base_component import Component
 
-from dss_core.cached import stop_dig as core
-from dss_core.cached.stop_dig import ListSpec
 from dss_core.errors import InputError
-from dss_core.files.dig_layout import FileLayout, Layout
-from dss_core.files.dig_lists import template
-from dss_core.files.dig_vocabulary import MEANINGS, ROLES
-from dss_core.files.tables import MAX_ROWS, AmbiguousSheetError
+from dss_core.stopdig import entry as core
+from dss_core.stopdig.entry import ListSpec
+from dss_core.stopdig.formats.dig_file import template
+from dss_core.stopdig.formats.layout import FileLayout, Layout
+from dss_core.stopdig.formats.vocabulary import MEANINGS, ROLES
+from dss_core.tables.reading import MAX_ROWS, AmbiguousSheetError
 from pages._ui.state import DIG_LIST
 from pages._ui.widgets import (
     button,

@@ -7,8 +7,8 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, ctx, html, no_update
 from dash.development.base_component import Component
 
-from dss_core.cached import stop_dig as core
 from dss_core.errors import InputError
+from dss_core.stopdig import entry as core
 from dss_core.stopdig.sampling import ValidationDraw
 from dss_core.stopdig.settings import StopSettings
 from pages._ui.stop_settings import checklist_fields

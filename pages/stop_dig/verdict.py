@@ -8,14 +8,14 @@ from dash import Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from dss_core.cached import stop_dig as core
-from dss_core.cached.stop_dig import ListSpec, StopRequest
 from dss_core.errors import InputError
+from dss_core.stopdig import entry as core
 from dss_core.stopdig.assessment import reasons_to_dig
+from dss_core.stopdig.entry import ListSpec, StopRequest
 from dss_core.stopdig.sampling import ValidationDraw
 from dss_core.stopdig.settings import StopSettings
-from dss_core.views import stop_dig as view
-from dss_core.views.stop_dig_charts import charts
+from dss_core.stopdig.show import summary as view
+from dss_core.stopdig.show.charts import charts
 from pages._ui.blocks import card, cards
 from pages._ui.state import DIG_LIST, Store
 from pages._ui.stop_settings import (

@@ -10,12 +10,12 @@ from playwright.sync_api import expect
 from serving import choose, serving, upload
 
 from dss_core import InputError
-from dss_core.cached import projects
-from dss_core.cached.stop_dig import ListSpec
-from dss_core.files.dig_example import example_dig_list
 from dss_core.projects import accounts, store
+from dss_core.projects import units as projects
 from dss_core.projects.history import Decision, Submission
 from dss_core.runtime import uploads
+from dss_core.stopdig.entry import ListSpec
+from dss_core.stopdig.formats.example import example_dig_list
 
 PASSWORD, SECRET_ID = "correct horse battery", "CLASSIFIED-"
 

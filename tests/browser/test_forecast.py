@@ -4,12 +4,12 @@ import psutil
 from playwright.sync_api import expect
 from serving import choose, download, serving, upload
 
-from dss_core.files.export import to_csv
-from dss_core.files.scenarios import read_scenario, write_scenario
-from dss_core.files.tables import Source
+from dss_core.forecast.formats.scenarios import read_scenario, write_scenario
 from dss_core.forecast.performance import forecast
 from dss_core.forecast.presets import EXAMPLE
 from dss_core.records import changed
+from dss_core.tables.reading import Source
+from dss_core.tables.writing import to_csv
 
 
 def test_the_forecast_follows_the_form_and_survives(page, tmp_path):

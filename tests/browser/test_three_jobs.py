@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from serving import choose, download, serving, upload
 
-from dss_core.files.scenarios import write_scenario
+from dss_core.forecast.formats.scenarios import write_scenario
 from dss_core.forecast.presets import EXAMPLE
 from dss_core.records import changed
 

@@ -7,7 +7,9 @@ from dss_core.emi.noise import MeasuredNoise
 from dss_core.forecast import design
 from dss_core.forecast.performance import Curve, digs_to_find, forecast
 from dss_core.forecast.presets import EXAMPLE, look_alike, two_objects
+from dss_core.forecast.proof import digs_to_prove
 from dss_core.forecast.scenario import Costs, Neighbours, Normal, Scenario, Target
+from dss_core.forecast.show import summary as view
 from dss_core.forecast.site_model import separations, share_with_neighbours, site_model
 from dss_core.forecast.statistic import Effort, sample_statistic
 from dss_core.forecast.sweeps import at_depth, by_clearance_depth, reaches, share_ahead
@@ -15,8 +17,6 @@ from dss_core.forecast.typical import ceilings, typical
 from dss_core.forecast.validation import MonteCarlo, compare, repeat_typical_scene, run_chunk
 from dss_core.records import changed
 from dss_core.runtime.executor import run_tasks
-from dss_core.views import forecast as view
-from dss_core.workflow.proof import digs_to_prove
 
 SIX_GEOMETRIES = [(0.25, gap, "same depth") for gap in (0.3, 0.2, 0.1)] + [
     (0.3, gap, "above") for gap in (0.2, 0.15, 0.1)

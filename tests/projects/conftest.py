@@ -2,12 +2,12 @@ import io
 
 import pytest
 
-from dss_core.cached import projects
-from dss_core.cached.stop_dig import ListSpec
-from dss_core.files.dig_example import example_dig_list
 from dss_core.projects import store
+from dss_core.projects import units as projects
 from dss_core.projects.accounts import Actor
 from dss_core.runtime import uploads
+from dss_core.stopdig.entry import ListSpec
+from dss_core.stopdig.formats.example import example_dig_list
 
 
 @pytest.fixture

@@ -14,12 +14,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dss_core import InputError
-from dss_core.cached import projects
-from dss_core.cached.review import open_review
 from dss_core.cli import main
-from dss_core.files.dig_example import example_dig_list
 from dss_core.forecast.presets import EXAMPLE
 from dss_core.projects import accounts, database, exchange, store
+from dss_core.projects import units as projects
 from dss_core.projects.accounts import Actor
 from dss_core.projects.history import (
     Comment,
@@ -30,6 +28,8 @@ from dss_core.projects.history import (
     Settings,
     Submission,
 )
+from dss_core.projects.opened_review import open_review
+from dss_core.stopdig.formats.example import example_dig_list
 from dss_core.stopdig.settings import StopSettings
 
 ANALYST, REGULATOR = Actor("Analyst"), Actor("Regulator")
@@ -39,8 +39,8 @@ import os, sys
 from dss_core.projects import store
 from dss_core.projects.accounts import Actor
 from dss_core.projects.history import Revision
-from dss_core.files.dig_layout import ReadChoices
-from dss_core.files.tables import Source
+from dss_core.stopdig.formats.layout import ReadChoices
+from dss_core.tables.reading import Source
 from dss_core.runtime.uploads import Upload
 for _ in range(int(sys.argv[2])):
     file = Source("f", os.urandom(int(sys.argv[3])))

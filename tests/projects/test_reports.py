@@ -1,6 +1,6 @@
 import pypdf
 
-from dss_core.files.scenarios import write_scenario
+from dss_core.forecast.formats.scenarios import write_scenario
 from dss_core.forecast.presets import EXAMPLE
 
 

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from scipy import optimize
 from scipy.spatial import ConvexHull
 
+from dss_core.roc import show as view
 from dss_core.roc.comparison import compare_rankings
 from dss_core.roc.detection import Gaussians, bits, concave_hull, detectability, possible_region
 from dss_core.roc.empirical import empirical_roc
 from dss_core.stopdig.sites import Site
-from dss_core.views import detection as view
 
 RATES = st.integers(0, 20).map(lambda n: n / 20)
 

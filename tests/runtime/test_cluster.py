@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from distributed import Client
 
-from dss_core.files.scenarios import write_scenario
+from dss_core.forecast.formats.scenarios import write_scenario
 from dss_core.forecast.presets import EXAMPLE
 from dss_core.forecast.validation import MonteCarlo, run_chunk
 from dss_core.runtime.executor import run_tasks

@@ -12,8 +12,8 @@ from dss_core.stopdig.assessment import Assessment, assess_list, reasons_to_dig
 from dss_core.stopdig.dig_list import DigList, Group, Outcome
 from dss_core.stopdig.sampling import ValidationDraw
 from dss_core.stopdig.settings import StopSettings
+from dss_core.stopdig.show import summary as view
 from dss_core.stopdig.sites import Site
-from dss_core.views import stop_dig as view
 
 LABELS = Site(60, 940, 3.8, 1).draw(np.random.default_rng(7))
 

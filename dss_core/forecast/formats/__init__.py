@@ -1,0 +1,1 @@
+"""Scenarios as TOML, and simulated surveys as files."""

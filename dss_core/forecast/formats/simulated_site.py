@@ -1,0 +1,82 @@
+"""Writing a simulated site in the layouts that the product reads."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from dss_core.arrays import Floats
+from dss_core.errors import InputError, check_range
+from dss_core.forecast.simulated_site import SimulatedSite
+from dss_core.survey.formats import soundings
+from dss_core.tables.writing import to_csv
+
+
+def truth_table(site: SimulatedSite) -> bytes:
+    targets = (*site.scenario.toi, *site.scenario.clutter)
+    results = np.where(site.toi, "TOI", "clutter").tolist()
+    return to_csv(
+        {
+            "target_id": site.ids,
+            "result": results,
+            "item": [str(targets[kind]) for kind in site.classes],
+        }
+    )
+
+
+def write_soundings(site: SimulatedSite, path: Path) -> None:
+    """A long CSV if the name ends that way, otherwise HDF5."""
+    check_range("The number of anomalies", len(site.ids), 1, soundings.MAX_ANOMALIES)
+    sensor, noise = site.model.sensor, site.scenario.noise
+    notes: dict[str, object] = {
+        "sensor": sensor.name,
+        "height_m": sensor.height_m,
+        "synthetic": "true",
+    }
+    if isinstance(noise, str) or noise.to_built_in:
+        notes["to_built_in"] = 1
+    if path.suffix.lower() == ".csv":
+        _write_long_csv(site, path, notes)
+        return
+    shape = (sensor.n_transmitters, len(sensor.receiver_axes))
+
+    def stored(values: Floats) -> Floats:
+        return values.mT.reshape(len(values), *shape, -1)
+
+    places = {"easting": site.easting, "northing": site.northing}
+    with soundings.writing(
+        path, site.ids, sensor.time_ms, shape, stored(site.backgrounds()), places, notes
+    ) as data:
+        start = 0
+        for batch in site.batches():
+            data[start : start + len(batch)] = stored(batch)
+            start += len(batch)
+
+
+def _write_long_csv(site: SimulatedSite, path: Path, notes: dict[str, object]) -> None:
+    sensor = site.model.sensor
+    loops = np.ndindex(sensor.n_transmitters, len(sensor.receiver_axes))
+    template = "".join(
+        f"@,{tx + 1},{rx + 1},{time:.6g},%.6g\n" for tx, rx in loops for time in sensor.time_ms
+    )
+
+    def rows(starts: Iterable[str], each: Iterable[Floats]) -> Iterable[str]:
+        for start, sounding in zip(starts, each, strict=True):
+            yield (template % tuple(sounding.T.ravel().tolist())).replace("@", start)
+
+    backgrounds = site.backgrounds()
+    try:
+        with path.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(f"# {key}: {value}\n" for key, value in notes.items())
+            file.write("id,kind,transmitter,receiver,time_ms,value\n")
+            file.writelines(
+                rows((f"BG-{i + 1},background" for i in range(len(backgrounds))), backgrounds)
+            )
+            file.writelines(
+                rows(
+                    (f"{name}," for name in site.ids),
+                    (one for batch in site.batches() for one in batch),
+                )
+            )
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error

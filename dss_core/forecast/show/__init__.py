@@ -1,0 +1,1 @@
+"""A forecast as sentences, tables, charts and a report."""

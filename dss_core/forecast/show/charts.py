@@ -1,0 +1,179 @@
+"""A forecast as charts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dss_core.display.blocks import (
+    BLUE,
+    CLUTTER_DUG,
+    GREEN,
+    GREY,
+    ORANGE,
+    PALETTE,
+    RED,
+    TOI_FOUND,
+    Axis,
+    Chart,
+    Series,
+    joined,
+)
+from dss_core.emi.show import AXIS_NAMES, TIME, polarizability_axis
+from dss_core.emi.uncertainty import lognormal_interval
+from dss_core.forecast.performance import Forecast
+from dss_core.forecast.scenario import Scenario
+from dss_core.forecast.site_model import DIMENSIONS, site_model
+from dss_core.forecast.sweeps import RELIABLE_SHARE, Reach
+from dss_core.forecast.typical import Typical
+
+ROC_TITLE = "TOI found against clutter dug"
+ROC_CAPTION = "The ROC. The closer it hugs the top left corner, the less clutter is dug."
+
+
+def roc(result: Forecast, pinned: Sequence[tuple[str, Forecast]] = ()) -> Chart:
+    curve, at_99 = result.curve, result.curve.false_alarm_rate(0.99)
+    others = [
+        Series("dashed", name, f.curve.fpf, f.curve.tpf, PALETTE[1 + i % 6])
+        for i, (name, f) in enumerate(pinned)
+    ]
+    return Chart(
+        ROC_TITLE,
+        CLUTTER_DUG,
+        TOI_FOUND,
+        [
+            Series("line", "Forecast", curve.fpf, curve.tpf),
+            Series("marker", f"99% found at {at_99:.1%}", [at_99], [0.99], symbol="diamond"),
+            *others,
+        ],
+        ROC_CAPTION,
+    )
+
+
+def statistic(result: Forecast) -> Chart:
+    middles = 10 ** ((result.log_statistic[1:] + result.log_statistic[:-1]) / 2)
+    return Chart(
+        "How well each class matches the library",
+        Axis("Misfit to the library (lower is dug first)", log=True),
+        Axis("Density"),
+        [
+            Series("area", "TOI", middles, result.toi_density, RED),
+            Series("area", "Clutter", middles, result.clutter_density),
+        ],
+        "The decision statistic. Where the two overlap, clutter is dug.",
+    )
+
+
+def polarizabilities(scene: Typical, method: str) -> Chart:
+    curves = scene.curves[0]
+    low, high = lognormal_interval(curves, scene.std[method][0])
+    series = [Series("band", "", scene.time_ms, low[j], PALETTE[j], high[j]) for j in range(3)]
+    series += [
+        Series("dashed" if j == 2 else "line", AXIS_NAMES[j], scene.time_ms, curves[j], PALETTE[j])
+        for j in range(3)
+    ]
+    return Chart(
+        f"Polarizabilities of a {scene.names[0]}",
+        TIME,
+        polarizability_axis(curves),
+        series,
+        f"With 99% intervals, {geometry(scene)}.",
+    )
+
+
+def geometry(scene: Typical) -> str:
+    gaps = np.linalg.norm(scene.locations_m[1:] - scene.locations_m[0], axis=1)
+    beside = f", {gaps[0]:.2f} m from a neighbour" if len(gaps) else ""
+    return f"at {-scene.locations_m[0, 2]:.2f} m deep{beside}"
+
+
+def cost_by_depth(forecasts: Sequence[Forecast]) -> Chart:
+    depths = [each.scenario.clearance_depth_m for each in forecasts]
+    labels = [f"{f.n_anomalies:,} anomalies, ROC area {f.curve.area:.3f}" for f in forecasts]
+    growth = forecasts[0].scenario.costs.clutter_growth - 1
+    return Chart(
+        "Cost against clearance depth",
+        Axis("Clearance depth (m)"),
+        Axis("Cost"),
+        [
+            Series(
+                "line",
+                "Classify, and find all",
+                depths,
+                [f.find_all.cost for f in forecasts],
+                labels=labels,
+            ),
+            Series(
+                "dashed", "Dig everything", depths, [f.cost_of_digging_all for f in forecasts], GREY
+            ),
+        ],
+        f"Each further 10 cm is taken to flag {growth:.0%} more clutter, so cost can rise even "
+        "where the ROC does not worsen.",
+    )
+
+
+def by_depth(reaches: Sequence[Reach]) -> Chart:
+    series = [
+        Series("line", str(r.target), r.depths_m, r.ahead_of_half, PALETTE[i % 6])
+        for i, r in enumerate(reaches)
+    ]
+    deepest = max(reach.depths_m[-1] for reach in reaches)
+    series.append(Series("dashed", "Reliable", [0, deepest], [RELIABLE_SHARE] * 2, GREY))
+    return Chart(
+        "Performance against depth",
+        Axis("Depth of the munition (m)"),
+        Axis("Ranked ahead of half the clutter", percent=True),
+        series,
+    )
+
+
+def by_separation(areas: Sequence[tuple[float, float]]) -> Chart:
+    gaps, values = np.array(areas).T
+    caption = "If every anomaly had a neighbour at this distance."
+    return Chart(
+        "Performance against separation",
+        Axis("Separation (m)"),
+        Axis("ROC area"),
+        [Series("line", "", gaps, values)],
+        caption,
+    )
+
+
+def sketch(scenario: Scenario) -> Chart:
+    model, rng = site_model(scenario), np.random.default_rng(0)
+    series = [Series("band", "", [-1, 1], [0, 0], GREY, [-scenario.clearance_depth_m - 0.1] * 2)]
+    for name, kind, color in (
+        ("Transmitters", model.sensor.transmitters, ORANGE),
+        ("Receivers", model.sensor.receivers, GREEN),
+    ):
+        loops = [np.vstack([corners, corners[:1]]) for corners, _ in model.sensor.placed(kind)]
+        series.append(
+            Series(
+                "line",
+                name,
+                joined(each[:, 0] for each in loops),
+                joined(each[:, 2] for each in loops),
+                color,
+            )
+        )
+    scenes = model.scenes(scenario.toi, rng.random((30, DIMENSIONS)))
+    beside = scenes.locations_m[scenes.counts > 1, 1:].reshape(-1, 3)
+    series.append(
+        Series(
+            "points",
+            "TOI",
+            scenes.locations_m[:, 0, 0],
+            scenes.locations_m[:, 0, 2],
+            RED,
+            symbol="triangle-up",
+        )
+    )
+    if len(beside):
+        series.append(Series("points", "Neighbours", beside[:, 0], beside[:, 2], BLUE, symbol="x"))
+    return Chart(
+        "Sensor and targets",
+        Axis("Across (m)"),
+        Axis("Height above ground (m)"),
+        series,
+        "From the side, with 30 sample TOI.",
+        equal_scale=True,
+    )

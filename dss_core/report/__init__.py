@@ -1,1 +1,0 @@
-"""PDF reports. They need no browser and no network."""

@@ -1,0 +1,1 @@
+"""An assessment as sentences, tables, charts and a report."""

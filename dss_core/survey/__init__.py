@@ -1,0 +1,1 @@
+"""A cued survey: its files, its quality and its degree of difficulty."""

@@ -1,0 +1,1 @@
+"""The files that a survey comes in, and the dig list that it goes out as."""

@@ -1,0 +1,1 @@
+"""A survey's results as sentences, tables, charts and a report."""

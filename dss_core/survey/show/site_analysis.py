@@ -1,0 +1,183 @@
+"""A site's anomalies: reliability, channel ranges, features, and one anomaly in detail."""
+
+import numpy as np
+
+from dss_core.arrays import Floats, Ints
+from dss_core.display.blocks import (
+    BLUE,
+    CLUTTER_DUG,
+    GREY,
+    PALETTE,
+    RED,
+    TOI_FOUND,
+    Axis,
+    Chart,
+    Listing,
+    Series,
+    joined,
+    thin,
+)
+from dss_core.display.phrases import count
+from dss_core.emi.reliability import DATA_TOLERANCE, POLARIZABILITY_TOLERANCE, log_size, reliability
+from dss_core.emi.show import AXIS_NAMES, TIME, polarizability_axis
+from dss_core.roc.empirical import empirical_roc
+from dss_core.stopdig.dig_list import Outcome
+from dss_core.survey.anomalies import SoundingFit
+from dss_core.survey.site import SiteAnalysis, size_and_decay
+
+_MOST_PROBLEMS = 200
+
+
+def channels(site: SiteAnalysis) -> Listing:
+    gates, used = len(site.time_ms), dict(zip(AXIS_NAMES, site.features.last, strict=True))
+    rows = [
+        [
+            name,
+            f"{values.mean():.1f}",
+            f"1 to {used[name]} ({site.time_ms[used[name] - 1]:.2g} ms)" if name in used else "",
+        ]
+        for name, values in site.reliability.items()
+    ]
+    caption = (
+        f"Reliability is the channel, of {gates}, at which a decay turns ragged. The ranking "
+        "uses the site's mean for each axis."
+    )
+    return Listing(
+        "Reliability and channel ranges",
+        ["Decay", "Mean reliability", "Channels used"],
+        rows,
+        caption,
+    )
+
+
+def reliability_by_channel(site: SiteAnalysis) -> Chart:
+    gates = np.arange(1, len(site.time_ms) - 1)
+    series = [
+        Series(
+            "line" if name in AXIS_NAMES else "dashed",
+            name,
+            gates,
+            1 - np.searchsorted(np.sort(values), gates) / len(values),
+            PALETTE[i],
+        )
+        for i, (name, values) in enumerate(site.reliability.items())
+    ]
+    return Chart(
+        "Reliability by channel",
+        Axis("Channel"),
+        Axis("Anomalies still reliable", percent=True),
+        series,
+    )
+
+
+def cannot_analyze(site: SiteAnalysis) -> Listing | None:
+    rows = [
+        [name, problem] for name, problem in zip(site.ids, site.problems, strict=True) if problem
+    ]
+    caption = (
+        f"{len(rows):,} of {len(site.ids):,} anomalies. They head the dig list, which names them "
+        "all, and must be dug."
+    )
+    return (
+        Listing("Cannot analyze", ["ID", "Why"], rows[:_MOST_PROBLEMS], caption) if rows else None
+    )
+
+
+def roc_before_and_after(site: SiteAnalysis, outcomes: Ints) -> Chart | None:
+    known = site.usable[outcomes[site.usable] != Outcome.UNKNOWN]
+    toi, series = outcomes[known] == Outcome.TOI, []
+    if toi.all() or not toi.any():
+        return None
+    for name, misfit, color in (
+        ("All channels", site.misfit_on_all_channels, GREY),
+        ("Automatic ranges", site.ranking.misfit, BLUE),
+    ):
+        roc = empirical_roc(toi[np.argsort(misfit[known])])
+        at = thin(np.arange(len(roc.toi)))
+        series.append(
+            Series("line", f"{name}: area {roc.area:.3f}", roc.fpf[at], roc.tpf[at], color)
+        )
+    caption = f"From the {len(known):,} anomalies with a result."
+    if len(known) < len(site.usable):
+        caption += " Those were not dug at random, so this can flatter the ranking that chose them."
+    return Chart("Do the channel ranges help?", CLUTTER_DUG, TOI_FOUND, series, caption)
+
+
+def size_against_decay(site: SiteAnalysis) -> Chart:
+    best, rest = np.split(site.dig_order, [max(1, len(site.dig_order) // 10)])
+    series = []
+    for name, entries, color in (("The rest", thin(rest), BLUE), ("Best tenth", thin(best), RED)):
+        size, decay = size_and_decay(site.matched[entries])
+        series.append(
+            Series(
+                "points",
+                name,
+                size,
+                decay,
+                color,
+                symbol="circle" if color == BLUE else "triangle-up",
+                labels=[site.ids[i] for i in entries],
+            )
+        )
+    size, decay = size_and_decay(np.array([*site.library.values()]))
+    series.append(
+        Series("labelled", "Library", size, decay, GREY, symbol="square", labels=[*site.library])
+    )
+    caption = "Munitions are large and decay slowly. Click an anomaly to see it below."
+    return Chart(
+        "Size against decay",
+        Axis("Size (early polarizability)", log=True),
+        Axis("Decay (late over early)", log=True),
+        series,
+        caption,
+        wide=True,
+    )
+
+
+def polarizabilities(site: SiteAnalysis, entry: int) -> Chart:
+    name, library = [*site.library.items()][site.ranking.item[entry]]
+    found, time_ms = np.abs(site.matched[entry]).astype(float), site.time_ms
+    series = [Series("dashed", name, joined([time_ms] * 3), joined(library), GREY)]
+    series += [Series("line", AXIS_NAMES[j], time_ms, found[j], PALETTE[j]) for j in range(3)]
+    series.append(_ends(time_ms, found, POLARIZABILITY_TOLERANCE))
+    rank = int(np.flatnonzero(site.dig_order == entry)[0]) + 1
+    depth = f", {site.depth_m[entry]:.2f} m deep" * bool(np.isfinite(site.depth_m[entry]))
+    caption = f"Rank {rank:,}, misfit {site.ranking.misfit[entry]:.2g}{depth}."
+    return Chart(
+        f"{site.ids[entry]} over its best match, {name}",
+        TIME,
+        polarizability_axis(np.vstack([library, found[:, :1] + 0 * library])),
+        series,
+        caption,
+    )
+
+
+def soundings(name: str, time_ms: Floats, fit: SoundingFit) -> Chart:
+    by_strength = np.argsort(-np.abs(fit.observed[:, :5]).sum(axis=1))
+    shown = by_strength[np.linspace(0, len(by_strength) * 0.7, 6).astype(int)]
+    observed, fitted = np.abs(fit.observed[shown]), np.abs(fit.predicted[shown])
+    series = [
+        Series("dots", "Observed", np.tile(time_ms, len(shown)), observed.ravel()),
+        Series("line", "Fitted", joined([time_ms] * len(shown)), joined(fitted), PALETTE[1]),
+        Series("dashed", "Noise", time_ms, fit.std, GREY),
+        _ends(time_ms, observed, DATA_TOLERANCE),
+    ]
+    caption = (
+        f"Six of {len(by_strength)} decays, strong to weak. The data support "
+        f"{count(fit.objects, 'object')}."
+    )
+    return Chart(
+        f"{name}: soundings and fit", TIME, Axis("Size of the response", log=True), series, caption
+    )
+
+
+def _ends(time_ms: Floats, decays: Floats, tolerance: float) -> Series:
+    last = reliability(log_size(decays), tolerance) - 1
+    return Series(
+        "points",
+        "Reliable to here",
+        time_ms[last],
+        decays[np.arange(len(decays)), last],
+        RED,
+        symbol="x",
+    )

@@ -1,0 +1,1 @@
+"""Any table in or out. Nothing here knows what a column means."""

@@ -1,1 +1,0 @@
-"""Results as sentences, tables and charts. Page, command and report only render these."""

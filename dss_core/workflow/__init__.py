@@ -1,1 +1,0 @@
-"""Where the three jobs meet. They do not import each other."""
