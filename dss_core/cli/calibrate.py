@@ -1,13 +1,15 @@
 """`uxo-dss calibrate`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from dss_core.arrays import Bools
+from dss_core.cli import options
 from dss_core.cli.output import print_blocks, print_json, say, with_progress
-from dss_core.cli.stop_dig import read_choices
+from dss_core.cli.stop_dig import add_goal_options, add_reading_options, read_choices
 from dss_core.errors import InputError, name_some
 from dss_core.runtime.executor import run_tasks
 from dss_core.stopdig import calibration
@@ -18,6 +20,40 @@ from dss_core.stopdig.show.calibration import replay_tables
 from dss_core.stopdig.sites import SUITES
 from dss_core.stopdig.tail import MIN_TOI
 from dss_core.tables.reading import Source
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "lists",
+        type=Path,
+        nargs="*",
+        metavar="LIST",
+        help="fully dug lists; by default, simulated sites",
+    )
+    add(
+        "--suite",
+        action="append",
+        choices=("standard", "further", "irregular"),
+        help="simulated sites (standard)",
+    )
+    add(
+        "--per-site", type=int, default=200, metavar="N", help="lists for each simulated site (200)"
+    )
+    add("--confidence", type=float, action="append", help="may be repeated (0.95)")
+    add(
+        "--rule",
+        action="append",
+        help="verdict, test1, test2, both or past200; may be repeated (all)",
+    )
+    add(
+        "--min-toi", type=int, default=20, metavar="N", help="skip a given list with fewer TOI (20)"
+    )
+    add("--seed", type=int, default=0, help="seed of the simulation (0)")
+    options.add_json(parser)
+    options.add_scheduler(parser)
+    add_reading_options(parser)
+    add_goal_options(parser)
 
 
 def run(args: Namespace) -> None:

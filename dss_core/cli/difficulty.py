@@ -2,14 +2,14 @@
 
 import sys
 import tempfile
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from dss_core import __version__
+from dss_core.cli import options
 from dss_core.cli.output import (
     print_blocks,
     print_json,
-    refuse_overwriting,
     wait_for_kernels,
     with_progress,
 )
@@ -19,6 +19,7 @@ from dss_core.errors import InputError
 from dss_core.forecast.formats.scenarios import read_sensor, write_scenario
 from dss_core.forecast.from_survey import scenario_from_site
 from dss_core.runtime.executor import run_tasks
+from dss_core.runtime.outputs import check_outputs, write_files
 from dss_core.survey.anomalies import Anomalies, analyse_batch
 from dss_core.survey.ddd import FalseAlarmModel, SiteMetrics, category
 from dss_core.survey.formats import site_inputs
@@ -29,12 +30,40 @@ from dss_core.survey.show import site_analysis
 from dss_core.survey.show.report import difficulty_report
 from dss_core.survey.site import SiteAnalysis, analyse_site
 from dss_core.tables.reading import Source
-from dss_core.tables.writing import write_file
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="metrics, polarizabilities or soundings")
+    add("--sensor", help="a built-in sensor's name, or a TOML file (as the file says)")
+    add("--height", type=float, metavar="M", help="of the sensor (as the file says)")
+    add(
+        "--item",
+        action="append",
+        default=[],
+        help="a built-in munition to look for; may be repeated (all)",
+    )
+    add(
+        "--to-built-in",
+        type=float,
+        metavar="FACTOR",
+        help="from the file's units to the built-in ones",
+    )
+    add("--library", type=Path, metavar="FILE", help="your own munitions, in the file's units")
+    add("--results", type=Path, metavar="FILE", help="ground truth, to check the channel ranges")
+    add("--dig-list", type=Path, metavar="FILE", help="write the ranking, as .csv or .xlsx")
+    add("--scenario", type=Path, metavar="FILE", help="write the site's noise and depths as TOML")
+    options.add_report(parser)
+    options.add_force(parser)
+    options.add_json(parser)
+    options.add_scheduler(parser)
 
 
 def run(args: Namespace) -> None:
-    refuse_overwriting(
-        [args.file, args.library, args.results], [args.dig_list, args.scenario, args.report]
+    check_outputs(
+        reads=[args.file, args.library, args.results],
+        writes=[args.dig_list, args.scenario, args.report],
+        force=args.force,
     )
     kind, site, synthetic = site_inputs.kind_of(args.file, args.file.name), None, False
     if (args.scenario and kind != "soundings") or (args.dig_list and kind == "metrics"):
@@ -55,7 +84,7 @@ def run(args: Namespace) -> None:
         and site_analysis.roc_before_and_after(site, outcomes(site, Source.from_path(args.results)))
     )
     if args.report:
-        write_file(args.report, difficulty_report(sites, site, synthetic=synthetic))
+        write_files({args.report: difficulty_report(sites, site, synthetic=synthetic)})
     if args.json:
         details = (
             {}
@@ -91,7 +120,7 @@ def _from_polarizabilities(args: Namespace) -> SiteAnalysis:
     wait_for_kernels()
     site = analyse_site(args.file.stem, ids, time_ms, anomalies, library)
     if args.dig_list:
-        write_file(args.dig_list, dig_list(site, args.dig_list.name))
+        write_files({args.dig_list: dig_list(site, args.dig_list.name)})
     return site
 
 
@@ -119,15 +148,16 @@ def _from_soundings(args: Namespace) -> tuple[SiteAnalysis, bool]:
         )
     site = analyse_site(args.file.stem, survey.ids, survey.time_ms, anomalies, library)
     if args.dig_list:
-        write_file(
-            args.dig_list, dig_list(site, args.dig_list.name, survey.easting, survey.northing)
+        write_files(
+            {args.dig_list: dig_list(site, args.dig_list.name, survey.easting, survey.northing)}
         )
     if args.scenario:
-        write_file(
-            args.scenario,
-            write_scenario(
-                scenario_from_site(site, sensor, batches.background[1], factor, own)
-            ).encode(),
+        write_files(
+            {
+                args.scenario: write_scenario(
+                    scenario_from_site(site, sensor, batches.background[1], factor, own)
+                ).encode()
+            }
         )
     return site, survey.synthetic
 

@@ -1,12 +1,12 @@
 """`uxo-dss forecast`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from dss_core import __version__
+from dss_core.cli import options
 from dss_core.cli.output import (
     print_blocks,
     print_json,
-    refuse_overwriting,
     wait_for_kernels,
     with_progress,
 )
@@ -19,11 +19,24 @@ from dss_core.forecast.show.report import forecast_report
 from dss_core.forecast.sweeps import by_clearance_depth, reaches
 from dss_core.forecast.typical import ceilings
 from dss_core.runtime.executor import run_tasks
-from dss_core.tables.writing import write_file
+from dss_core.runtime.outputs import check_outputs, write_files
+
+
+def add_options(parser: ArgumentParser) -> None:
+    options.add_scenario(parser)
+    options.add_report(parser)
+    options.add_force(parser)
+    parser.add_argument(
+        "--best-design",
+        type=float,
+        metavar="DEPTH_M",
+        help="list the cheapest designs that reach this depth",
+    )
+    options.add_scheduler(parser)
 
 
 def run(args: Namespace) -> None:
-    refuse_overwriting([args.scenario], [args.report])
+    check_outputs(reads=[args.scenario], writes=[args.report], force=args.force)
     scenario = load_scenario(args.scenario)
     placements = [] if args.best_design is None else design.placements(scenario, args.best_design)
     wait_for_kernels()
@@ -32,7 +45,9 @@ def run(args: Namespace) -> None:
     searched = with_progress(run_tasks(design.designs_at, placements), len(placements), "Designs")
     designs = design.ranked([each for batch in searched for each in batch])
     if args.report:
-        write_file(args.report, forecast_report(result, proof, depths, by_clearance_depth(result)))
+        write_files(
+            {args.report: forecast_report(result, proof, depths, by_clearance_depth(result))}
+        )
     if not args.json:
         tables = [
             view.costs(result, proof),

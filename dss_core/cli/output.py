@@ -5,11 +5,9 @@ import re
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import TypeVar
 
 from dss_core.display.blocks import Answer, Block, Listing
-from dss_core.errors import InputError
 from dss_core.forecast import warm_up
 from dss_core.records import as_json_data
 
@@ -54,13 +52,6 @@ def _print_table(listing: Listing) -> None:
     lines.insert(1, ["-" * width for width in widths])
     for line in lines if listing.rows else ():
         print("| " + " | ".join(cell.ljust(n) for cell, n in zip(line, widths, strict=True)) + " |")
-
-
-def refuse_overwriting(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> None:
-    read = {path.resolve() for path in inputs if path}
-    for path in outputs:
-        if path and path.resolve() in read:
-            raise InputError(f"{path} is an input file, and would be overwritten.")
 
 
 def wait_for_kernels() -> None:

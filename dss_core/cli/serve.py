@@ -3,19 +3,32 @@
 import logging
 import re
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from importlib import import_module
 from pathlib import Path
 
 from waitress import create_server
 
 import dss_core
+from dss_core.cli import options
 from dss_core.errors import InputError
 from dss_core.forecast import warm_up
 from dss_core.projects import accounts
 from dss_core.runtime.folders import data_folder
 from dss_core.runtime.hosts import is_loopback
 from dss_core.survey.formats.soundings import MAX_BYTES
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--host", default="127.0.0.1", help="address to bind (127.0.0.1)")
+    parser.add_argument("--port", type=int, default=8050, help="port to bind (8050)")
+    parser.add_argument(
+        "--public-url",
+        metavar="URL",
+        help="the address that users see, such as that of an HTTPS proxy",
+    )
+    options.add_data_dir(parser)
+    options.add_scheduler(parser)
 
 
 def run(args: Namespace) -> None:

@@ -1,11 +1,21 @@
 """`uxo-dss users`."""
 
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from getpass import getpass
 
+from dss_core.cli import options
 from dss_core.errors import InputError
 from dss_core.projects import accounts
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("action", choices=("add", "password", "disable", "list"))
+    parser.add_argument("name", nargs="?")
+    parser.add_argument(
+        "--password-stdin", action="store_true", help="read the password from standard input"
+    )
+    options.add_data_dir(parser)
 
 
 def run(args: Namespace) -> None:

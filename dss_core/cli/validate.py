@@ -1,9 +1,10 @@
 """`uxo-dss validate`."""
 
 import time
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from dss_core import __version__
+from dss_core.cli import options
 from dss_core.cli.output import print_blocks, print_json, wait_for_kernels, with_progress
 from dss_core.forecast.formats.scenarios import load_scenario
 from dss_core.forecast.performance import forecast
@@ -11,6 +12,15 @@ from dss_core.forecast.show import validation as view
 from dss_core.forecast.typical import typical
 from dss_core.forecast.validation import FOUND, MonteCarlo, compare, run_chunk
 from dss_core.runtime.executor import run_tasks
+
+
+def add_options(parser: ArgumentParser) -> None:
+    options.add_scenario(parser)
+    add = parser.add_argument
+    add("--realisations", type=int, default=4000, metavar="N", help="anomalies to invert (4000)")
+    add("--seed", type=int, default=0, help="seed of the simulation (0)")
+    add("--workers", type=int, metavar="N", help="local threads (one for each core)")
+    options.add_scheduler(parser)
 
 
 def run(args: Namespace) -> None:

@@ -1,13 +1,20 @@
 """`uxo-dss verify`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from dss_core import __version__
+from dss_core.cli import options
 from dss_core.cli.output import print_json, say
 from dss_core.errors import InputError
 from dss_core.projects.exchange import open_export
 from dss_core.projects.history import Submission
 from dss_core.projects.review import assess_revision, differences
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="an exported project")
+    options.add_json(parser)
 
 
 def run(args: Namespace) -> int:

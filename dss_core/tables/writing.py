@@ -4,9 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
-
-from dss_core.errors import InputError
 
 Columns = Mapping[str, Sequence[object]]
 
@@ -46,13 +43,6 @@ def to_xlsx(columns: Columns, text_columns: Sequence[str] = ()) -> bytes:
 def table_bytes(name: str, columns: Columns, text_columns: Sequence[str] = ()) -> bytes:
     """XLSX if the name ends that way, otherwise CSV."""
     return to_xlsx(columns, text_columns) if name.lower().endswith(".xlsx") else to_csv(columns)
-
-
-def write_file(path: Path, content: bytes) -> None:
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def _rows(columns: Columns) -> Iterator[Sequence[object]]:
