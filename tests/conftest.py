@@ -13,12 +13,18 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def shared():
-    folder = Path(__file__).parents[2] / "shared" / "data"
+def data():
+    return Path(__file__).parent / "data"
+
+
+@pytest.fixture(scope="session")
+def ranked_lists():
+    """Real lists with ground truth, which are not ours to distribute."""
+    folder = Path(__file__).parents[2] / "shared" / "data" / "ranked_lists"
     if not folder.is_dir():
         if os.environ.get("CI") == "true":
-            pytest.fail(f"CI needs the reference data in {folder}")
-        pytest.skip("the reference data in ../shared is absent")
+            pytest.fail(f"CI needs the real lists in {folder}")
+        pytest.skip("the real lists in ../shared are absent")
     return folder
 
 

@@ -6,12 +6,14 @@ from dss_core.errors import InputError, check_confidence
 from dss_core.stopdig.goals import NONE_LEFT, Goal
 from dss_core.stopdig.sampling import ValidationDraw
 
+COST_PER_DIG = 125  # a placeholder, in any currency
+
 
 @dataclass(frozen=True)
 class StopSettings:
     confidence: float = 0.95
     goal: Goal = NONE_LEFT
-    cost_per_dig: float = 125
+    cost_per_dig: float = COST_PER_DIG
     clean_digs: int = 200  # checklist: clean digs past the last TOI
     validation_digs: int = 200  # checklist: clean random digs
     analyst_stop_rank: int | None = None  # by default, the list's last "dig", or else its front

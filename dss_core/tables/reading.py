@@ -9,11 +9,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from bs4.dammit import UnicodeDammit
 
 from dss_core.errors import InputError, name_some
 from dss_core.tables.workbooks import is_workbook, read_sheets
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TableLike: TypeAlias = "str | Path | Source | pd.DataFrame"
 
 MAX_ROWS = 500_000
 MAX_BYTES = 200_000_000
@@ -37,6 +43,17 @@ class Source:
                 return cls(Path(path).name, file.read(most_bytes))
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+    @classmethod
+    def of(cls, table: "TableLike", name: str = "the DataFrame") -> "Source":
+        """From a path, or from a DataFrame, which is read as the CSV file that it would save."""
+        if isinstance(table, Source):
+            return table
+        if isinstance(table, str | Path):
+            return cls.from_path(table)
+        if not hasattr(table, "to_csv"):
+            raise InputError(f"Give a path or a DataFrame, not {type(table).__name__}.")
+        return cls(name, table.to_csv(index=any(table.index.names)).encode())
 
     @property
     def sha256(self) -> str:

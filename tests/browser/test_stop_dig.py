@@ -12,10 +12,8 @@ def rows_of(content):
     return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
 
 
-def test_real_list_to_verdict_and_next_digs(page, shared, tmp_path):
-    labels = [
-        row["label"] == "1" for row in rows_of((shared / "ranked_lists/CD009551.csv").read_bytes())
-    ]
+def test_real_list_to_verdict_and_next_digs(page, ranked_lists, tmp_path):
+    labels = [row["label"] == "1" for row in rows_of((ranked_lists / "CD009551.csv").read_bytes())]
     cut = tmp_path / "cut.csv"
     cut.write_text(
         "rank,label\n"
@@ -37,9 +35,9 @@ def test_real_list_to_verdict_and_next_digs(page, shared, tmp_path):
     expect(page.locator("#stop-answer")).to_contain_text("after 399 of 400 digs")
 
 
-def test_messy_workbook(page, shared):
+def test_messy_workbook(page, data):
     page.goto("/stop-dig")
-    upload(page, "dig-upload", shared / "dig_lists/workbook.xlsx")
+    upload(page, "dig-upload", data / "dig_lists/workbook.xlsx")
     expect(page.locator("#stop-answer")).to_contain_text("in 180 of 600 anomalies")
     sheet = openpyxl.load_workbook(io.BytesIO(download(page, "#stop-next-xlsx"))).active
     assert [cell.value for cell in sheet[2]][:2] == ["0169", 181]
@@ -52,23 +50,23 @@ def test_messy_workbook(page, shared):
     assert len(rows_of(download(page, 'a[aria-label="Checklist as CSV"]'))) == 5
 
 
-def test_questions_are_answered_on_the_page(page, shared):
+def test_questions_are_answered_on_the_page(page, data):
     answer = page.locator("#stop-answer")
     page.goto("/stop-dig")
-    upload(page, "dig-upload", shared / "dig_lists/ask_score_direction.csv")
+    upload(page, "dig-upload", data / "dig_lists/ask_score_direction.csv")
     expect(page.get_by_role("alert")).to_contain_text("Which end of 'score'")
     expect(answer).to_be_hidden()
     choose(page, "Most TOI-like", "High scores")
     expect(answer).to_contain_text("in 180 of 600 anomalies")
 
-    upload(page, "dig-upload", shared / "dig_lists/ask_unknown_result.csv")
+    upload(page, "dig-upload", data / "dig_lists/ask_unknown_result.csv")
     expect(page.locator("#dig-files")).to_contain_text("rows 79 and 93")
     choose(page, "see log", "Unknown")
     expect(answer).to_contain_text("2 gaps")
 
-    upload(page, "dig-upload", shared / "dig_lists/list_only.csv")
+    upload(page, "dig-upload", data / "dig_lists/list_only.csv")
     expect(page.locator("#dig-files")).to_contain_text("add a file of results")
-    upload(page, "results-upload", shared / "dig_lists/field_results.csv")
+    upload(page, "results-upload", data / "dig_lists/field_results.csv")
     expect(answer).to_contain_text("in 180 of 600 anomalies")
 
     page.fill("#stop-confidence", "120")
@@ -76,9 +74,9 @@ def test_questions_are_answered_on_the_page(page, shared):
     expect(page.locator("#stop-confidence")).to_have_value("120")
 
 
-def test_ids_stay_text(page, shared):
+def test_ids_stay_text(page, data):
     page.goto("/stop-dig")
-    upload(page, "dig-upload", shared / "dig_lists/edge_text_ids.csv")
+    upload(page, "dig-upload", data / "dig_lists/edge_text_ids.csv")
     expect(page.locator("#stop-answer")).to_contain_text("in 180 of 600 anomalies")
     page.locator('.ag-header-cell[col-id="ID"]').click()
     expect(page.locator('.ag-row[row-index="0"] [col-id="ID"]')).to_have_text("#1 $x$ *y*")
@@ -86,9 +84,9 @@ def test_ids_stay_text(page, shared):
     expect(page.locator('.ag-row[row-index="1"] [col-id="ID"]')).to_have_text("<b>A</b>")
 
 
-def test_a_filled_in_sheet_is_results_whichever_box_it_is_dropped_in(page, shared, tmp_path):
+def test_a_filled_in_sheet_is_results_whichever_box_it_is_dropped_in(page, data, tmp_path):
     page.goto("/stop-dig")
-    upload(page, "dig-upload", shared / "dig_lists/clean.csv")
+    upload(page, "dig-upload", data / "dig_lists/clean.csv")
     expect(page.locator("#stop-answer")).to_contain_text("in 180 of 600 anomalies")
     page.fill("#stop-confidence", "97,5")
     expect(page.locator("#stop-answer")).to_contain_text("the 97.5% required")
@@ -108,9 +106,9 @@ def test_too_many_rows_are_refused_visibly(page, tmp_path):
     expect(page.locator("#dig-files")).to_contain_text("more than 500,000 rows")
 
 
-def test_validation_sample_round_trip(page, shared, tmp_path):
+def test_validation_sample_round_trip(page, data, tmp_path):
     page.goto("/stop-dig")
-    upload(page, "dig-upload", shared / "dig_lists/edge_perfect.csv")
+    upload(page, "dig-upload", data / "dig_lists/edge_perfect.csv")
     expect(page.locator("#stop-answer")).to_contain_text("in 180 of 600 anomalies")
     expect(page.locator("#draw-seed")).not_to_have_attribute("aria-invalid", "true")
     page.fill("#draw-seed", "county 7")

@@ -8,8 +8,8 @@ from dss_core.cli import main
 
 
 @pytest.fixture
-def lists(shared):
-    return shared / "dig_lists"
+def lists(data):
+    return data / "dig_lists"
 
 
 @pytest.mark.parametrize(
@@ -81,8 +81,8 @@ def test_next_digs_keep_the_users_columns_and_read_back(command, lists, tmp_path
     assert command("stop-dig", lists / "edge_text_ids.csv", "--results", out)["decision"] == "stop"
 
 
-def test_all_real_lists_at_several_stop_points(command, shared, tmp_path):
-    paths = sorted((shared / "ranked_lists").glob("*.csv"))
+def test_all_real_lists_at_several_stop_points(command, ranked_lists, tmp_path):
+    paths = sorted(ranked_lists.glob("*.csv"))
     assert len(paths) == 30
     for path in paths:
         labels = np.array(

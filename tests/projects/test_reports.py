@@ -10,9 +10,9 @@ def pages(path):
     return [" ".join(page.extract_text().split()) for page in reader.pages]
 
 
-def test_stop_dig_report(command, shared, tmp_path):
+def test_stop_dig_report(command, data, tmp_path):
     printed = command(
-        "stop-dig", shared / "dig_lists/edge_text_ids.csv", "--report", tmp_path / "r.pdf"
+        "stop-dig", data / "dig_lists/edge_text_ids.csv", "--report", tmp_path / "r.pdf"
     )
     first, *rest = pages(tmp_path / "r.pdf")
     assert f"to rank {printed['dig_to_rank']}" in first
@@ -29,18 +29,18 @@ def test_stop_dig_report(command, shared, tmp_path):
         assert expected in " ".join(rest)
 
 
-def test_every_edge_case_has_a_report(command, shared, tmp_path):
-    for path in (shared / "dig_lists").glob("edge_*.csv"):
+def test_every_edge_case_has_a_report(command, data, tmp_path):
+    for path in (data / "dig_lists").glob("edge_*.csv"):
         printed = command("stop-dig", path, "--report", tmp_path / "r.pdf")
         assert printed["title"] in pages(tmp_path / "r.pdf")[0]
 
 
-def test_forecast_and_difficulty_reports(command, shared, tmp_path):
+def test_forecast_and_difficulty_reports(command, data, tmp_path):
     (tmp_path / "s.toml").write_text(write_scenario(EXAMPLE))
     printed = command("forecast", tmp_path / "s.toml", "--report", tmp_path / "f.pdf")
     assert f"about {printed['digs']:,.0f} digs" in pages(tmp_path / "f.pdf")[0]
     (tmp_path / "m.csv").write_text(
-        (shared / "published_sites.csv").read_text().replace("Pole Mtn", "$a^$ <b> & #x")
+        (data / "published_sites.csv").read_text().replace("Pole Mtn", "$a^$ <b> & #x")
     )
     command("difficulty", tmp_path / "m.csv", "--report", tmp_path / "d.pdf")
     assert "$a^$ <b> & #x is harder" in pages(tmp_path / "d.pdf")[0]

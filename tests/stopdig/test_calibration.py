@@ -49,8 +49,8 @@ def test_the_protocol_asks_again_only_after_a_find():
     assert replay(labels, lambda dug: None) == 400
 
 
-def test_real_lists(command, shared):
-    lists = sorted((shared / "ranked_lists").glob("*.csv"))
+def test_real_lists(command, ranked_lists):
+    lists = sorted(ranked_lists.glob("*.csv"))
     verdict, both = command("calibrate", *lists, "--rule", "verdict", "--rule", "both")["results"][
         -2:
     ]
