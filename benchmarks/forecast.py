@@ -2,6 +2,7 @@
 
 import numpy as np
 from geoana.em.static import LineCurrentWholeSpace
+from msgspec.structs import replace
 
 from benchmarks.timing import report, seconds
 from dss_core.emi.forward import coils_of
@@ -12,7 +13,6 @@ from dss_core.forecast.presets import EXAMPLE
 from dss_core.forecast.scenario import Neighbours, Scenario, Target
 from dss_core.forecast.site_model import site_model
 from dss_core.forecast.statistic import Effort
-from dss_core.records import changed
 
 CROWDED = Scenario(
     (Target("37mm", 100, (0.05, 0.3)),),
@@ -43,13 +43,13 @@ def run():
     for name, scenario in (
         ("a neighbour at every anomaly", CROWDED),
         ("the example", EXAMPLE),
-        ("the example in noisy ground", changed(EXAMPLE, noise="noisy")),
-        ("the example with TEMTADS 5x5", changed(EXAMPLE, sensor="TEMTADS 5x5")),
+        ("the example in noisy ground", replace(EXAMPLE, noise="noisy")),
+        ("the example with TEMTADS 5x5", replace(EXAMPLE, sensor="TEMTADS 5x5")),
     ):
         report(f"Forecast, {name}", seconds(lambda scenario=scenario: uncached(scenario), 5), 0.15)
     for name, scenario in (
         ("L123", CROWDED),
-        ("L1", changed(CROWDED, features="L1")),
+        ("L1", replace(CROWDED, features="L1")),
         ("the example", EXAMPLE),
     ):
         converged = np.mean(

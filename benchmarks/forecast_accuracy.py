@@ -1,6 +1,7 @@
 """The default forecast against real inversions. Takes about ten minutes."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from dss_core.emi.library import built_in_items
 from dss_core.emi.noise import PRESETS
@@ -11,7 +12,6 @@ from dss_core.forecast.scenario import Neighbours, Scenario, Target
 from dss_core.forecast.site_model import site_model
 from dss_core.forecast.typical import typical
 from dss_core.forecast.validation import MonteCarlo, compare, repeat_typical_scene, run_chunk
-from dss_core.records import changed
 from dss_core.runtime.executor import run_tasks
 
 
@@ -61,7 +61,7 @@ def random_scenarios(n):
 
 def areas(name, scenarios, realisations):
     for features in ("L1", "L123"):
-        each = [changed(scenario, features=features) for scenario in scenarios]
+        each = [replace(scenario, features=features) for scenario in scenarios]
         results = [
             compare(forecast(s), run_tasks(run_chunk, MonteCarlo(s, realisations).chunks()))
             for s in each
@@ -81,7 +81,7 @@ if __name__ == "__main__":
     spreads()
     print("\n| Scenarios | Area | Area gap | False alarm gap |\n|---|---|---|---|")
     figure_13 = [
-        changed(look_alike(depth, gap), noise_scale=scale)
+        replace(look_alike(depth, gap), noise_scale=scale)
         for depth, scale in ((0.3, 0.7), (0.4, 0.3))
         for gap in (0.1, 0.2)
     ]

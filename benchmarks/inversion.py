@@ -16,7 +16,7 @@ from dss_core.emi.kernels.dipole import design_at
 from dss_core.forecast.formats.scenarios import write_scenario
 from dss_core.forecast.site_model import DIMENSIONS, site_model
 from dss_core.forecast.validation import MonteCarlo, run_chunk
-from dss_core.runtime.executor import run_tasks
+from dss_core.runtime.executor import limited_to, run_tasks
 
 
 def scipy_inversion(coils, sounding, starts):
@@ -59,9 +59,12 @@ def run():
     report("200 two-object inversions, one core", ours, 1)
 
     chunks = MonteCarlo(CROWDED, 10_000).chunks()
-    one, two = (
-        seconds(lambda n=n: list(run_tasks(run_chunk, chunks, n)), 3, warm=False) for n in (1, 2)
-    )
+
+    def on_threads(n):
+        with limited_to(n):
+            return seconds(lambda: list(run_tasks(run_chunk, chunks)), 3, warm=False)
+
+    one, two = on_threads(1), on_threads(2)
     report("10,000 realisations, two cores", two, 30)
     report("The same", two, one, "one core")
     with tempfile.TemporaryDirectory() as folder:

@@ -6,19 +6,19 @@ Prints the constants for dss_core/difficulty/site.py, and the noise presets' rel
 """
 
 import numpy as np
+from msgspec.structs import replace
 from scipy.stats import t
 
 from benchmarks.simulated_sites import analysed
 from dss_core.emi.noise import PRESETS
 from dss_core.forecast.presets import EXAMPLE
-from dss_core.records import changed
 from dss_core.survey.ddd import METRICS, NEEDED, published_median, published_sites
 from dss_core.survey.site import SCALES
 
 
 def main():
     ladder = [
-        analysed(changed(EXAMPLE, noise_scale=scale))[0].unscaled
+        analysed(replace(EXAMPLE, noise_scale=scale))[0].unscaled
         for scale in np.geomspace(60, 0.03, 12)
     ]
     published = {
@@ -60,7 +60,7 @@ def main():
         print(
             preset,
             "reliability "
-            f"{analysed(changed(EXAMPLE, noise=preset))[0].unscaled['pol_reliability']:.1f}",
+            f"{analysed(replace(EXAMPLE, noise=preset))[0].unscaled['pol_reliability']:.1f}",
         )
 
 

@@ -8,7 +8,7 @@ from dss_core.forecast.simulated_site import SimulatedSite
 from dss_core.roc.empirical import empirical_roc
 from dss_core.runtime.executor import run_tasks
 from dss_core.survey.anomalies import Anomalies, Batch, analyse_batch
-from dss_core.survey.formats.site_inputs import library_for
+from dss_core.survey.formats.library import library_for
 from dss_core.survey.site import analyse_site
 
 

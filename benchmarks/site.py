@@ -3,15 +3,16 @@
 import tempfile
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from benchmarks.timing import command, report
 from dss_core.forecast.formats.simulated_site import write_soundings
 from dss_core.forecast.presets import EXAMPLE
 from dss_core.forecast.simulated_site import SimulatedSite
-from dss_core.records import changed
 
 
 def timed(n, suffix):
-    scenario = changed(EXAMPLE, clutter=(changed(EXAMPLE.clutter[0], count=n - 100),))
+    scenario = replace(EXAMPLE, clutter=(replace(EXAMPLE.clutter[0], count=n - 100),))
     with tempfile.TemporaryDirectory() as folder:
         write_soundings(SimulatedSite.of(scenario, n), path := Path(folder, f"site.{suffix}"))
         return command("difficulty", path, "--dig-list", Path(folder, "list.csv"))

@@ -4,30 +4,106 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dss_core.emi.dipoles import Buried as Buried
-    from dss_core.emi.dipoles import invert as invert
-    from dss_core.emi.dipoles import simulate_sounding as simulate_sounding
-    from dss_core.errors import InputError as InputError
-    from dss_core.roc.binormal import fit_binormal as fit_binormal
-    from dss_core.roc.binormal import fit_binormal_counts as fit_binormal_counts
-    from dss_core.stopdig.goals import Goal as Goal
-    from dss_core.stopdig.sampling import compliance_bound as compliance_bound
-    from dss_core.stopdig.sampling import compliance_sample_size as compliance_sample_size
-    from dss_core.stopdig.tail import assess_stop as assess_stop
+    from dss_core.emi.dipoles import Buried, Dipole, Inversion, invert, simulate_sounding
+    from dss_core.emi.library import MeasuredItem
+    from dss_core.emi.noise import MeasuredNoise
+    from dss_core.emi.sensors import LogGates, Loops, Sensor, find_sensor
+    from dss_core.errors import InputError
+    from dss_core.forecast.entry import (
+        SiteForecast,
+        ValidatedForecast,
+        forecast_site,
+        scenario_from_survey,
+        validate_forecast,
+    )
+    from dss_core.forecast.scenario import Costs, Neighbours, Normal, Scenario, Target
+    from dss_core.roc.binormal import fit_binormal, fit_binormal_counts
+    from dss_core.stopdig.goals import Goal
+    from dss_core.stopdig.sampling import compliance_bound, compliance_sample_size
+    from dss_core.stopdig.tail import assess_stop
+    from dss_core.survey.ddd import SiteMetrics
+    from dss_core.survey.entry import SurveyAnalysis, analyse_survey, read_survey
+    from dss_core.survey.formats.metrics import read_metrics
+    from dss_core.survey.inputs import Polarizabilities, Soundings, Survey
 
 __version__ = "0.1.0"
+
+__all__ = [
+    "Buried",
+    "Costs",
+    "Dipole",
+    "Goal",
+    "InputError",
+    "Inversion",
+    "LogGates",
+    "Loops",
+    "MeasuredItem",
+    "MeasuredNoise",
+    "Neighbours",
+    "Normal",
+    "Polarizabilities",
+    "Scenario",
+    "Sensor",
+    "SiteForecast",
+    "SiteMetrics",
+    "Soundings",
+    "Survey",
+    "SurveyAnalysis",
+    "Target",
+    "ValidatedForecast",
+    "analyse_survey",
+    "assess_stop",
+    "compliance_bound",
+    "compliance_sample_size",
+    "find_sensor",
+    "fit_binormal",
+    "fit_binormal_counts",
+    "forecast_site",
+    "invert",
+    "read_metrics",
+    "read_survey",
+    "scenario_from_survey",
+    "simulate_sounding",
+    "validate_forecast",
+]
 
 _PUBLIC = {
     "InputError": "errors",
     "Buried": "emi.dipoles",
+    "Dipole": "emi.dipoles",
+    "Inversion": "emi.dipoles",
     "invert": "emi.dipoles",
     "simulate_sounding": "emi.dipoles",
+    "MeasuredItem": "emi.library",
+    "MeasuredNoise": "emi.noise",
+    "LogGates": "emi.sensors",
+    "Loops": "emi.sensors",
+    "Sensor": "emi.sensors",
+    "find_sensor": "emi.sensors",
+    "SiteForecast": "forecast.entry",
+    "ValidatedForecast": "forecast.entry",
+    "forecast_site": "forecast.entry",
+    "scenario_from_survey": "forecast.entry",
+    "validate_forecast": "forecast.entry",
+    "Costs": "forecast.scenario",
+    "Neighbours": "forecast.scenario",
+    "Normal": "forecast.scenario",
+    "Scenario": "forecast.scenario",
+    "Target": "forecast.scenario",
     "fit_binormal": "roc.binormal",
     "fit_binormal_counts": "roc.binormal",
     "Goal": "stopdig.goals",
     "compliance_bound": "stopdig.sampling",
     "compliance_sample_size": "stopdig.sampling",
     "assess_stop": "stopdig.tail",
+    "SiteMetrics": "survey.ddd",
+    "SurveyAnalysis": "survey.entry",
+    "analyse_survey": "survey.entry",
+    "read_survey": "survey.entry",
+    "read_metrics": "survey.formats.metrics",
+    "Polarizabilities": "survey.inputs",
+    "Soundings": "survey.inputs",
+    "Survey": "survey.inputs",
 }
 
 

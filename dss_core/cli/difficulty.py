@@ -1,35 +1,28 @@
 """`uxo-dss difficulty`."""
 
-import sys
-import tempfile
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from dss_core import __version__
 from dss_core.cli import options
-from dss_core.cli.output import (
-    print_blocks,
-    print_json,
-    wait_for_kernels,
-    with_progress,
-)
-from dss_core.display.blocks import Block, Listing
-from dss_core.emi.formats import read_library
-from dss_core.errors import InputError
-from dss_core.forecast.formats.scenarios import read_sensor, write_scenario
-from dss_core.forecast.from_survey import scenario_from_site
-from dss_core.runtime.executor import run_tasks
+from dss_core.cli.output import print_blocks, print_json, showing_progress, wait_for_kernels
+from dss_core.emi.formats import is_sensor_file
+from dss_core.forecast.entry import scenario_from_survey
+from dss_core.forecast.formats.scenarios import write_scenario
+from dss_core.runtime.executor import limited_to
 from dss_core.runtime.outputs import check_outputs, write_files
-from dss_core.survey.anomalies import Anomalies, analyse_batch
 from dss_core.survey.ddd import FalseAlarmModel, SiteMetrics, category
-from dss_core.survey.formats import site_inputs
-from dss_core.survey.formats.dig_list import dig_list, outcomes
-from dss_core.survey.formats.soundings import open_soundings
+from dss_core.survey.entry import SurveyAnalysis, analyse_survey, read_survey
+from dss_core.survey.formats.columns import Kind, kind_of
+from dss_core.survey.formats.metrics import read_metrics
 from dss_core.survey.show import difficulty as view
 from dss_core.survey.show import site_analysis
 from dss_core.survey.show.report import difficulty_report
-from dss_core.survey.site import SiteAnalysis, analyse_site
+from dss_core.survey.site import ChannelCheck
 from dss_core.tables.reading import Source
+
+_FOR_SOUNDINGS = ("--sensor", "--height", "--scenario", "--workers", "--scheduler")
+_FOR_ANOMALIES = ("--item", "--to-built-in", "--library", "--results", "--dig-list")
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -56,110 +49,105 @@ def add_options(parser: ArgumentParser) -> None:
     options.add_report(parser)
     options.add_force(parser)
     options.add_json(parser)
+    options.add_workers(parser)
     options.add_scheduler(parser)
 
 
 def run(args: Namespace) -> None:
+    kind = kind_of(args.file, args.file.name)
+    _refuse_what_does_not_apply(args, kind)
+    sensor_file = Path(args.sensor) if is_sensor_file(args.sensor) else None
     check_outputs(
-        reads=[args.file, args.library, args.results],
+        reads=[args.file, args.library, args.results, sensor_file],
         writes=[args.dig_list, args.scenario, args.report],
         force=args.force,
     )
-    kind, site, synthetic = site_inputs.kind_of(args.file, args.file.name), None, False
-    if (args.scenario and kind != "soundings") or (args.dig_list and kind == "metrics"):
-        raise InputError(
-            f"{args.file.name} holds {kind}. A dig list needs polarizabilities or soundings, and "
-            "a scenario needs soundings."
-        )
     if kind == "metrics":
-        sites = site_inputs.read_metrics(Source.from_path(args.file))
+        _rate_metrics(args)
     else:
-        site, synthetic = (
-            _from_soundings(args) if kind == "soundings" else (_from_polarizabilities(args), False)
+        with limited_to(args.workers):
+            _rate_survey(args)
+
+
+def _refuse_what_does_not_apply(args: Namespace, kind: Kind) -> None:
+    holds = f"{args.file.name} holds {kind}, and it needs"
+    if kind != "soundings":
+        options.refuse_options(args, *_FOR_SOUNDINGS, because=f"{holds} soundings")
+    if kind == "metrics":
+        options.refuse_options(
+            args, *_FOR_ANOMALIES, because=f"{holds} polarizabilities or soundings"
         )
-        sites = [site.metrics]
-    roc = (
-        site
-        and args.results
-        and site_analysis.roc_before_and_after(site, outcomes(site, Source.from_path(args.results)))
-    )
+    if args.library and not (args.item or args.scenario):
+        options.refuse_options(
+            args, "--to-built-in", because="with --library and no --item, nothing built-in is used"
+        )
+    if not (args.dig_list or args.scenario or args.report):
+        options.refuse_options(args, "--force", because="no file is to be written")
+
+
+def _rate_metrics(args: Namespace) -> None:
+    sites = read_metrics(args.file)
     if args.report:
-        write_files({args.report: difficulty_report(sites, site, synthetic=synthetic)})
+        write_files({args.report: difficulty_report(sites)})
     if args.json:
-        details = (
-            {}
-            if site is None
-            else {
-                "channels": site.features.last,
-                "reliability": {name: values.mean() for name, values in site.reliability.items()},
-                "cannot_analyze": {
-                    name: why for name, why in zip(site.ids, site.problems, strict=True) if why
-                },
-                "synthetic": synthetic,
-            }
-        )
-        print_json({"sites": [_record(each) for each in sites], **details, "version": __version__})
-        return
-    if synthetic:
-        print("These soundings are synthetic.\n")
-    blocks: list[Block | None] = [view.answer(sites[0]) if len(sites) == 1 else None]
-    blocks += view.among_published(sites)[0 if len(sites) == 1 else -1 :]
-    if site:
-        blocks += [site_analysis.channels(site), site_analysis.cannot_analyze(site)]
-    if roc:
-        blocks.append(
-            Listing(roc.title, ["Ranking"], [[series.name] for series in roc.series], roc.caption)
-        )
-    print_blocks(blocks)
+        print_json({"sites": [*map(_record, sites)], "version": __version__})
+    elif len(sites) == 1:
+        print_blocks([view.answer(sites[0]), *view.among_published(sites)])
+    else:
+        print_blocks([view.all_metrics(sites)])
 
 
-def _from_polarizabilities(args: Namespace) -> SiteAnalysis:
-    ids, time_ms, anomalies = site_inputs.read_polarizabilities(Source.from_path(args.file))
-    own = read_library(Source.from_path(args.library)) if args.library else []
-    library = site_inputs.library_for(args.file.name, time_ms, args.item, own, args.to_built_in)
-    wait_for_kernels()
-    site = analyse_site(args.file.stem, ids, time_ms, anomalies, library)
-    if args.dig_list:
-        write_files({args.dig_list: dig_list(site, args.dig_list.name)})
-    return site
-
-
-def _from_soundings(args: Namespace) -> tuple[SiteAnalysis, bool]:
-    own = read_library(Source.from_path(args.library)) if args.library else []
-    named = (
-        read_sensor(Source.from_path(args.sensor))
-        if str(args.sensor).lower().endswith(".toml")
-        else args.sensor
+def _rate_survey(args: Namespace) -> None:
+    results = Source.from_path(args.results) if args.results else None
+    survey = read_survey(
+        args.file, sensor=args.sensor, height_m=args.height, to_built_in=args.to_built_in
     )
-    with tempfile.TemporaryDirectory() as scratch:
-        file = open_soundings(args.file.name, args.file, Path(scratch, "soundings.h5"))
-        survey = file.survey()
-        sensor, factor = (
-            survey.fitted(named, args.height),
-            survey.to_built_in if args.to_built_in is None else args.to_built_in,
-        )
-        library = site_inputs.library_for(file.name, survey.time_ms, args.item, own, factor)
-        batches = site_inputs.Batches(file, sensor, len(survey.ids))
-        for note in batches.notes:
-            print(note, file=sys.stderr)
-        wait_for_kernels()
-        anomalies = Anomalies.joined(
-            with_progress(run_tasks(analyse_batch, batches), len(batches), "Inverting")
-        )
-    site = analyse_site(args.file.stem, survey.ids, survey.time_ms, anomalies, library)
+    wait_for_kernels()
+    analysis = analyse_survey(
+        survey, items=args.item, library=args.library, run=showing_progress("Inverting")
+    )
+    check = analysis.check_channels(results) if results else None
+
+    files = {}
     if args.dig_list:
-        write_files(
-            {args.dig_list: dig_list(site, args.dig_list.name, survey.easting, survey.northing)}
-        )
+        files[args.dig_list] = analysis.dig_list_file(args.dig_list.name)
     if args.scenario:
-        write_files(
-            {
-                args.scenario: write_scenario(
-                    scenario_from_site(site, sensor, batches.background[1], factor, own)
-                ).encode()
-            }
-        )
-    return site, survey.synthetic
+        files[args.scenario] = write_scenario(scenario_from_survey(analysis)).encode()
+    if args.report:
+        files[args.report] = analysis.report(check)
+    write_files(files)
+
+    if args.json:
+        print_json(_survey_record(analysis, check))
+        return
+    if analysis.synthetic:
+        print("These soundings are synthetic.\n")
+    areas = site_analysis.areas_before_and_after(check) if check else None
+    print_blocks([*analysis.blocks(), areas])
+
+
+def _survey_record(analysis: SurveyAnalysis, check: ChannelCheck | None) -> dict[str, object]:
+    site = analysis.site
+    record: dict[str, object] = {
+        "sites": [_record(site.metrics)],
+        "channels": site.features.last,
+        "reliability": {name: values.mean() for name, values in site.reliability.items()},
+        "cannot_analyze": analysis.cannot_analyze,
+        "synthetic": analysis.synthetic,
+        "warnings": analysis.warnings,
+    }
+    if setup := analysis.setup:
+        record["sensor"] = setup.sensor.name
+        record["height_m"] = setup.sensor.height_m
+        record["height_from"] = setup.height_from
+    if check:
+        record["results"] = {
+            "n_toi": check.n_toi,
+            "n_clutter": check.n_clutter,
+            "auc": check.automatic.area if check.has_both_classes else None,
+            "auc_all_channels": check.all_channels.area if check.has_both_classes else None,
+        }
+    return record | {"version": __version__}
 
 
 def _record(site: SiteMetrics) -> dict[str, object]:

@@ -1,7 +1,9 @@
 """The options that several commands share. Each command keeps its own in its module."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
+
+from dss_core.errors import InputError
 
 
 def pair(text: str) -> tuple[str, str]:
@@ -17,6 +19,20 @@ def add_json(parser: ArgumentParser) -> None:
 
 def add_scheduler(parser: ArgumentParser) -> None:
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run long work on a Dask cluster")
+
+
+def add_workers(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--workers", type=int, metavar="N", help="local threads (one for each core)"
+    )
+
+
+def refuse_options(args: Namespace, *names: str, because: str) -> None:
+    """An option that does not apply is refused, so that nobody believes that it was used."""
+    for name in names:
+        value = getattr(args, name.removeprefix("--").replace("-", "_"))
+        if value is not None and value is not False and value != []:
+            raise InputError(f"{name} does not apply: {because}.")
 
 
 def add_data_dir(parser: ArgumentParser) -> None:

@@ -9,6 +9,7 @@ from dss_core.display.blocks import Block
 from dss_core.display.text import as_text, wrapped
 from dss_core.forecast import warm_up
 from dss_core.records import as_json_data
+from dss_core.runtime.executor import Runner, run_tasks
 
 T = TypeVar("T")
 
@@ -48,3 +49,7 @@ def with_progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:
         if shown:
             print(f"\r{label}: {done / total:.0%}", end="\n" * (done == total), file=sys.stderr)
         yield item
+
+
+def showing_progress(label: str) -> Runner:
+    return lambda function, tasks: with_progress(run_tasks(function, tasks), len(tasks), label)

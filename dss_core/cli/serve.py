@@ -20,8 +20,8 @@ from dss_core.survey.formats.soundings import MAX_BYTES
 
 
 def add_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--host", default="127.0.0.1", help="address to bind (127.0.0.1)")
-    parser.add_argument("--port", type=int, default=8050, help="port to bind (8050)")
+    parser.add_argument("--host", default="127.0.0.1", help="address to bind (%(default)s)")
+    parser.add_argument("--port", type=int, default=8050, help="port to bind (%(default)s)")
     parser.add_argument(
         "--public-url",
         metavar="URL",
@@ -36,12 +36,12 @@ def run(args: Namespace) -> None:
     if not accounts.names() and shared:
         raise InputError(
             f"Refusing to serve on {args.public_url or args.host}: with no accounts, anyone who "
-            "can reach this "
-            "machine could read its data. Add one with `uxo-dss users add NAME`."
+            "can reach this machine could read its data. Add one with `uxo-dss users add NAME`."
         )
     if args.public_url and not re.fullmatch(r"https?://[^/@\s]+/?", args.public_url):
         raise InputError(
-            f"--public-url is '{args.public_url}'; give an address with no path, such as https://uxo.example.org."
+            f"--public-url is '{args.public_url}'; give an address with no path, such as "
+            "https://uxo.example.org."
         )
     if not 0 <= args.port <= 65535:
         raise InputError(f"The port is {args.port}; give one from 0 to 65535.")

@@ -6,10 +6,10 @@ from pathlib import Path
 from dss_core.cli import options
 from dss_core.cli.output import print_json, say, wait_for_kernels
 from dss_core.errors import InputError
-from dss_core.forecast.formats.scenarios import load_scenario
+from dss_core.forecast.formats.scenarios import files_of, load_scenario
 from dss_core.forecast.formats.simulated_site import truth_table, write_soundings
 from dss_core.forecast.simulated_site import SimulatedSite
-from dss_core.runtime.outputs import write_files
+from dss_core.runtime.outputs import check_outputs, writing_whole
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -19,20 +19,23 @@ def add_options(parser: ArgumentParser) -> None:
         "--out", type=Path, metavar="FILE", help="soundings, as .h5 or .csv (SCENARIO-soundings.h5)"
     )
     add("--truth", type=Path, metavar="FILE", help="ground truth (SCENARIO-truth.csv)")
-    add("--seed", type=int, default=0, help="seed of the simulation (0)")
+    add("--seed", type=int, default=0, help="seed of the simulation (%(default)s)")
     options.add_force(parser)
 
 
 def run(args: Namespace) -> None:
-    site = SimulatedSite.of(load_scenario(args.scenario), args.seed)
     out = args.out or Path(f"{args.scenario.stem}-soundings.h5")
-    truth = args.truth or out.with_name(f"{out.stem.removesuffix('-soundings')}-truth.csv")
-    for path in (out, truth):
+    truth = args.truth or out.parent / f"{out.stem.removesuffix('-soundings')}-truth.csv"
+    check_outputs(reads=files_of(args.scenario), writes=[out, truth], force=args.force)
+    for path in (out, truth):  # even one that another command wrote: the two must stay a pair
         if path.exists() and not args.force:
             raise InputError(f"{path} exists. Choose another name, or give --force to replace it.")
+    site = SimulatedSite.of(load_scenario(args.scenario), args.seed)
     wait_for_kernels()
-    write_soundings(site, out)
-    write_files({truth: truth_table(site)})
+    with writing_whole(truth) as partial_truth:
+        partial_truth.write_bytes(truth_table(site, truth.name))
+        with writing_whole(out) as partial_soundings:
+            write_soundings(site, partial_soundings)
     if args.json:
         print_json(
             {
@@ -43,7 +46,4 @@ def run(args: Namespace) -> None:
             }
         )
     else:
-        say(
-            f"Wrote {len(site.ids):,} synthetic soundings to {out}, and their ground truth to "
-            f"{truth}."
-        )
+        say(f"Wrote {len(site.ids):,} synthetic soundings to {out}, and ground truth to {truth}.")

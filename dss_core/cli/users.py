@@ -19,7 +19,11 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    if args.action in ("list", "disable"):
+        options.refuse_options(args, "--password-stdin", because=f"{args.action} sets no password")
     if args.action == "list":
+        if args.name:
+            raise InputError(f"`users list` lists every account, so leave out '{args.name}'.")
         print("\n".join(accounts.names()) or "There are no accounts.")
         return
     if not args.name:

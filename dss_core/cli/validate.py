@@ -5,37 +5,44 @@ from argparse import ArgumentParser, Namespace
 
 from dss_core import __version__
 from dss_core.cli import options
-from dss_core.cli.output import print_blocks, print_json, wait_for_kernels, with_progress
+from dss_core.cli.output import print_blocks, print_json, showing_progress, wait_for_kernels
+from dss_core.forecast.entry import validate_forecast
 from dss_core.forecast.formats.scenarios import load_scenario
-from dss_core.forecast.performance import forecast
-from dss_core.forecast.show import validation as view
-from dss_core.forecast.typical import typical
-from dss_core.forecast.validation import FOUND, MonteCarlo, compare, run_chunk
-from dss_core.runtime.executor import run_tasks
+from dss_core.forecast.validation import FOUND, MonteCarlo
+from dss_core.runtime.executor import limited_to
 
 
 def add_options(parser: ArgumentParser) -> None:
     options.add_scenario(parser)
-    add = parser.add_argument
-    add("--realisations", type=int, default=4000, metavar="N", help="anomalies to invert (4000)")
-    add("--seed", type=int, default=0, help="seed of the simulation (0)")
-    add("--workers", type=int, metavar="N", help="local threads (one for each core)")
+    parser.add_argument(
+        "--realisations",
+        type=int,
+        default=MonteCarlo.realisations,
+        metavar="N",
+        help="anomalies to invert (%(default)s)",
+    )
+    parser.add_argument(
+        "--seed", type=int, default=MonteCarlo.seed, help="seed of the simulation (%(default)s)"
+    )
+    options.add_workers(parser)
     options.add_scheduler(parser)
 
 
 def run(args: Namespace) -> None:
-    scenario = load_scenario(args.scenario)
-    chunks = MonteCarlo(scenario, args.realisations, args.seed).chunks()
-    wait_for_kernels()
-    predicted, start = forecast(scenario), time.perf_counter()
-    result = compare(
-        predicted,
-        with_progress(run_tasks(run_chunk, chunks, args.workers), len(chunks), "Inverting"),
-    )
-    assert result is not None  # a whole run has both classes
+    with limited_to(args.workers):
+        scenario = load_scenario(args.scenario)
+        wait_for_kernels()
+        start = time.perf_counter()
+        result = validate_forecast(
+            scenario,
+            realisations=args.realisations,
+            seed=args.seed,
+            run=showing_progress("Inverting"),
+        )
     if not args.json:
-        print_blocks([view.answer(result), view.spreads(result, typical(scenario))])
+        print_blocks(result.blocks())
         return
+    predicted = result.forecast
     print_json(
         {
             "auc_forecast": predicted.curve.area,

@@ -1,21 +1,27 @@
-"""Tables of values against time: a library of polarizabilities, or noise."""
+"""A user's own equipment: tables of polarizabilities or of noise, and a sensor as TOML."""
 
 import re
+import tomllib
 from pathlib import PurePath
+from typing import Any
 
 import numpy as np
 
 from dss_core.arrays import Floats
 from dss_core.emi.library import MeasuredItem
 from dss_core.emi.noise import MeasuredNoise
+from dss_core.emi.sensors import Sensor
 from dss_core.errors import InputError
-from dss_core.tables.numbers import refuse_cells, require_numbers
+from dss_core.records import parse
+from dss_core.tables.numbers import is_dummy, refuse_cells, require_numbers
 from dss_core.tables.reading import Source, Table, read_named_columns
 
 TIME = {"time_ms": ("time", "t", "gate_time", "time_us", "time_s")}
 ID = {"id": ("target_id", "anomaly_id")}
 AXES: dict[str, tuple[str, ...]] = {"L1": (), "L2": (), "L3": ()}
+_MAX_TOML_BYTES = 5_000_000
 _MS_IN = {"ms": 1, "us": 1e-3, "μs": 1e-3, "s": 1e3, "sec": 1e3, "msec": 1, "usec": 1e-3}
+_MS_IN |= {"seconds": 1e3, "milliseconds": 1, "microseconds": 1e-3}
 
 
 def milliseconds_in(header: str) -> float:
@@ -28,7 +34,7 @@ def milliseconds_in(header: str) -> float:
 
 def positive_numbers(table: Table, header: str) -> Floats:
     values = require_numbers(table, header)
-    refuse_cells(table, header, values <= 0, "a number above zero")
+    refuse_cells(table, header, (values <= 0) | is_dummy(values), "a measured number above zero")
     return values
 
 
@@ -59,3 +65,21 @@ def read_noise(source: Source, to_built_in: float | None = None) -> MeasuredNois
     return MeasuredNoise(
         tuple(time_ms[order].tolist()), tuple(std[order].tolist()), to_built_in=to_built_in
     )
+
+
+def read_toml(source: Source) -> dict[str, Any]:
+    if len(source.content) > _MAX_TOML_BYTES:
+        raise InputError(f"{source.name} is over the limit of {_MAX_TOML_BYTES // 10**6} MB.")
+    try:
+        return tomllib.loads(source.text())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source.name} is not valid TOML: {error}.") from error
+
+
+def is_sensor_file(sensor: object) -> bool:
+    """A sensor is given by a built-in one's name, or by the name of its TOML file."""
+    return isinstance(sensor, str | PurePath) and str(sensor).lower().endswith(".toml")
+
+
+def read_sensor(source: Source) -> Sensor:
+    return parse(read_toml(source), Sensor)

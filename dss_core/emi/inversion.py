@@ -25,16 +25,20 @@ def _search_grid(sensor: Sensor) -> tuple[Floats, Floats]:
 def invert_whitened(
     sensor: Sensor, data: Floats, max_objects: int, *, every_model: bool = False
 ) -> Fits:
-    """Invert (sounding, channel, pair) data that are in units of each channel's noise."""
-    shape = (len(data), max_objects, max_objects)
+    """Invert (sounding, channel, pair) data that are in units of each channel's noise.
+
+    Models of up to `max_objects` are tried until one fits, or all of them if `every_model`.
+    """
+    n, channels, _ = data.shape
+    by_object = (n, max_objects, max_objects)  # sounding, model, object
     fits = Fits(
-        np.full((*shape, 3), np.nan),
-        np.full((*shape, 3, 3), np.nan),
-        np.full((*shape, 3, data.shape[1]), np.nan),
-        np.full((*shape, 3), np.nan),
-        np.full(shape[:2], np.nan),
-        np.zeros(len(data), np.int64),
-        np.full((len(data), max_objects, MAX_STARTS, max_objects, 3), np.nan),
+        locations=np.full((*by_object, 3), np.nan),
+        axes=np.full((*by_object, 3, 3), np.nan),
+        polarizabilities=np.full((*by_object, 3, channels), np.nan),
+        linear_std=np.full((*by_object, 3), np.nan),
+        chi_square=np.full((n, max_objects), np.nan),
+        chosen=np.zeros(n, np.int64),
+        starts=np.full((n, max_objects, MAX_STARTS, max_objects, 3), np.nan),
     )
     invert_soundings(
         coils_of(sensor),

@@ -30,8 +30,7 @@ class Decays:
         if not (0.01 <= time_ms[0] <= 2 and 0.3 <= time_ms[-1] <= 50):
             raise InputError(
                 f"The gates run from {time_ms[0]:g} to {time_ms[-1]:g} ms, too far from the 0.1 "
-                "to 8 ms "
-                "that the built-in items describe. Check the unit of time."
+                "to 8 ms that the built-in items describe. Check the unit of time."
             )
         k, beta, gamma = np.array([self.axial, self.transverse, self.transverse]).T
         return decay(k, beta, gamma, time_ms)
@@ -47,7 +46,7 @@ class MeasuredItem(Record, frozen=True):
     L3: tuple[float, ...]
     to_built_in: float | None = None
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         check_curves(f"'{self.name}'", self.time_ms, self.L1, self.L2, self.L3)
         if self.to_built_in is not None:
             check_range("to_built_in", self.to_built_in, 1e-30, 1e30)
@@ -80,9 +79,8 @@ def resample(
     if time_ms[0] < known_ms[0] / 1.02 or time_ms[-1] > known_ms[-1] * 1.02:
         raise InputError(
             f"{name} covers {known_ms[0]:g} to {known_ms[-1]:g} ms, but the sensor's gates run "
-            "from "
-            f"{time_ms[0]:g} to {time_ms[-1]:g} ms. Check the unit of time, or give the sensor's "
-            "own gates."
+            f"from {time_ms[0]:g} to {time_ms[-1]:g} ms. Check the unit of time, or give the "
+            "sensor's own gates."
         )
     return np.asarray(np.exp(np.interp(np.log(time_ms), np.log(known_ms), np.log(values))))
 

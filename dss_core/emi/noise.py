@@ -27,7 +27,7 @@ class MeasuredNoise(Record, frozen=True):
     to_built_in: float | None = None
     basis: str = "supplied by the user"
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         check_curves("The noise", self.time_ms, self.std)
         if self.to_built_in is not None:
             check_range("to_built_in", self.to_built_in, 1e-30, 1e30)

@@ -6,10 +6,11 @@ from importlib.resources import files
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from dss_core.arrays import Floats
 from dss_core.errors import InputError, check_range, look_up
-from dss_core.records import Record, changed
+from dss_core.records import Record
 
 Point = tuple[float, float, float]
 
@@ -27,12 +28,12 @@ class Loops(Record, frozen=True):
     corners_m: tuple[Point, ...] = ()
     strength: float = 1  # current times turns, or a receiver's gain, relative to the MetalMapper
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         sizes = [size for size in (self.side_m, self.diameter_m) if size is not None]
         if len(sizes) + bool(self.corners_m) != 1 or bool(sizes) != bool(self.centres_m):
             raise InputError("Give centres_m with either side_m or diameter_m, or give corners_m.")
         if not self.axes or set(self.axes) - set("xyz"):
-            raise InputError(f"axes is '{self.axes}'; use the letters x, y and z.")
+            raise InputError(f"axes is '{self.axes}'; use the letters x, y and z.", field="axes")
         check_range("strength", self.strength, 1e-6, 1e6)
         for size in sizes:
             check_range("side_m" if self.side_m is not None else "diameter_m", size, 0.005, 10)
@@ -80,7 +81,7 @@ class Sensor(Record, frozen=True):
     stations_m: tuple[tuple[float, float], ...] = ((0, 0),)  # where a moving head is put down
     basis: str = "Supplied by the user."
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         gates = self.gates_ms
         check_range(
             "the number of gates",
@@ -130,7 +131,7 @@ class Sensor(Record, frozen=True):
         ]
 
     def at_height(self, height_m: float | None) -> "Sensor":
-        return self if height_m is None else changed(self, height_m=height_m)
+        return self if height_m is None else replace(self, height_m=height_m)
 
 
 @cache

@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from dss_core.emi.sensors import Sensor, built_in_sensors, find_sensor
 from dss_core.errors import InputError, check_range
 from dss_core.forecast.detection_depth import detection_depth
 from dss_core.forecast.performance import Digs, curve_of, digs_to_find, quantile
 from dss_core.forecast.scenario import MAX_DEPTH_M, Scenario
 from dss_core.forecast.site_model import site_model
-from dss_core.forecast.statistic import Effort, sample_statistic
+from dss_core.forecast.statistic import Effort, sample_statistics
 from dss_core.forecast.sweeps import RELIABLE_SHARE, at_depth, share_ahead
-from dss_core.records import changed
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def placements(scenario: Scenario, depth_goal_m: float) -> list[tuple[Scenario, 
             height = round(find_sensor(sensor).height_m + step, 3)
             try:
                 found.append(
-                    (changed(scenario, sensor=sensor, height_m=height, channels=None), depth_goal_m)
+                    (replace(scenario, sensor=sensor, height_m=height, channels=None), depth_goal_m)
                 )
             except InputError:  # too low for the loops, or gates that a user's item does not cover
                 continue
@@ -51,19 +52,15 @@ def designs_at(placement: tuple[Scenario, float]) -> list[Design]:
     model = site_model(scenario)
     gates = len(model.noise.std)
     options = [
-        changed(scenario, features=f, channels=(1, round(gates * part)))
+        replace(scenario, features=f, channels=(1, round(gates * part)))
         for f in ("L1", "L123")
         for part in (0.4, 0.7, 1)
     ]
     features = [site_model(option).features for option in options]
-    toi, clutter = (
-        sample_statistic(model, side, Effort(2048, 2, 384), features)
-        for side in (scenario.toi, scenario.clutter)
-    )
-    deep = [
-        sample_statistic(model, [at_depth(t, goal)], Effort(512, 2, 192), features)
-        for t in scenario.toi
-    ]
+    sides = (scenario.toi, scenario.clutter)
+    toi, clutter = sample_statistics(model, sides, Effort(scenes=2048, inversions=384), features)
+    at_goal = [[at_depth(target, goal)] for target in scenario.toi]
+    deep = sample_statistics(model, at_goal, Effort(scenes=512, inversions=192), features)
     detected = all(detection_depth(model, target) >= goal for target in scenario.toi)
     designs = []
     for i, option in enumerate(options):
@@ -71,11 +68,11 @@ def designs_at(placement: tuple[Scenario, float]) -> list[Design]:
         worst = min(share_ahead(sample, quantile(clutter, 0.5, i), i) for sample in deep)
         designs.append(
             Design(
-                option,
-                curve.area,
-                digs_to_find(1, curve, option),
-                worst,
-                detected and worst >= RELIABLE_SHARE,
+                scenario=option,
+                area=curve.area,
+                find_all=digs_to_find(1, curve, option),
+                worst_share=worst,
+                meets_goal=detected and worst >= RELIABLE_SHARE,
             )
         )
     return designs

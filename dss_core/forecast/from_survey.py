@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from dss_core.arrays import Floats
 from dss_core.emi.library import FRAGMENTS, MeasuredItem
 from dss_core.emi.noise import MeasuredNoise
 from dss_core.emi.sensors import Sensor
 from dss_core.forecast.scenario import MAX_DEPTH_M, Scenario, Target
-from dss_core.records import changed
 from dss_core.survey.site import SiteAnalysis
 
 _LIKELY_TOI = 0.07  # of the anomalies, as at the published sites
@@ -55,5 +55,5 @@ def scenario_from_site(
         sensor,
         noise=noise,
         channels=(1, min(site.features.last)),
-        library=tuple(changed(each, to_built_in=to_built_in) for each in own),
+        library=tuple(replace(each, to_built_in=each.to_built_in or to_built_in) for each in own),
     )

@@ -1,8 +1,6 @@
 """From the statistic's distributions to the ROC, the digs and the cost."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from math import ceil
 
 import numpy as np
@@ -11,7 +9,7 @@ from dss_core.arrays import Floats
 from dss_core.forecast.detection_depth import detection_depth
 from dss_core.forecast.scenario import Scenario, Target, ends
 from dss_core.forecast.site_model import site_model
-from dss_core.forecast.statistic import Effort, Sample, sample_statistic
+from dss_core.forecast.statistic import Effort, Sample, sample_statistics
 
 _TPF = np.unique(np.r_[np.linspace(0, 0.9, 181), 1 - np.geomspace(0.1, 1e-5, 120), 1])
 
@@ -87,7 +85,12 @@ def counts(scenario: Scenario) -> tuple[int, int]:
 
 
 def digs_to_find(share: float, curve: Curve, scenario: Scenario) -> Digs:
-    """The m-th of n TOI lies at a Beta(m, n + 1 - m) quantile of the ROC."""
+    """The digs to find a share of the n TOI, that is m = ceil(share n) of them.
+
+        digs = m + Binomial(clutter, FPF(q)),    q ~ Beta(m, n + 1 - m)
+
+    since the m-th of n TOI lies at that quantile q of the ROC.
+    """
     rng, (n_toi, n_clutter) = np.random.default_rng(0), counts(scenario)
     wanted = ceil(share * n_toi - 1e-9)
     fpf = np.interp(rng.beta(wanted, n_toi + 1 - wanted, 4000), curve.tpf, curve.fpf)
@@ -101,10 +104,10 @@ def quantile(sample: Sample, share: float, column: int = 0) -> float:
 
 
 def forecast(scenario: Scenario, effort: Effort | None = None, seed: int = 0) -> Forecast:
+    """Sample the statistic of the TOI and of the clutter, and from their ROC reckon the digs."""
     model = site_model(scenario)
-    sample = partial(sample_statistic, model, effort=effort or Effort(), seed=seed)
-    with ThreadPoolExecutor(2) as threads:  # one side's serial steps overlap the other's kernels
-        toi, clutter = threads.map(sample, (scenario.toi, scenario.clutter))
+    sides = (scenario.toi, scenario.clutter)
+    toi, clutter = sample_statistics(model, sides, effort or Effort(), seed=seed)
     curve = curve_of(toi.values[:, 0], toi.weights, clutter.values[:, 0], clutter.weights)
     logs = [np.log10(np.clip(each.values[:, 0], 1e-12, 1e4)) for each in (toi, clutter)]
     edges = np.histogram_bin_edges(np.concatenate(logs), 60)
@@ -113,15 +116,15 @@ def forecast(scenario: Scenario, effort: Effort | None = None, seed: int = 0) ->
         for values, each in zip(logs, (toi, clutter), strict=True)
     )
     return Forecast(
-        scenario,
-        seed,
-        curve,
-        digs_to_find(0.99, curve, scenario),
-        digs_to_find(1, curve, scenario),
-        [t for t in scenario.toi if ends(t.depth_m)[1] > detection_depth(model, t)],
-        (toi.inverted_share + clutter.inverted_share) / 2,
-        quantile(clutter, 0.5),
-        edges,
-        toi_density,
-        clutter_density,
+        scenario=scenario,
+        seed=seed,
+        curve=curve,
+        find_most=digs_to_find(0.99, curve, scenario),
+        find_all=digs_to_find(1, curve, scenario),
+        too_deep=[t for t in scenario.toi if ends(t.depth_m)[1] > detection_depth(model, t)],
+        inverted_share=(toi.inverted_share + clutter.inverted_share) / 2,
+        clutter_median=quantile(clutter, 0.5),
+        log_statistic=edges,
+        toi_density=toi_density,
+        clutter_density=clutter_density,
     )

@@ -7,6 +7,7 @@ from dss_core.emi.noise import MeasuredNoise, noise_for
 from dss_core.emi.sensors import Sensor, find_sensor
 from dss_core.errors import InputError, check_range
 from dss_core.records import Record
+from dss_core.stopdig.settings import COST_PER_DIG
 
 MAX_DEPTH_M = 2.5
 Range = float | tuple[float, float]  # a pair is a uniform range
@@ -23,11 +24,22 @@ def _check_ends(name: str, values: Range, low: float, high: float) -> None:
     check_range(name, first, low, high)
     check_range(name, last, low, high)
     if first > last:
-        raise InputError(f"{name} runs from {first:g} down to {last:g}; give the smaller first.")
+        raise InputError(
+            f"{name} runs from {first:g} down to {last:g}; give the smaller first.", field=name
+        )
 
 
 class Target(Record, frozen=True):
-    """A class of TOI or of clutter. `scale` multiplies the item's polarizabilities."""
+    """A class of TOI or of clutter.
+
+    Parameters
+    ----------
+    item : a built-in item such as "37mm", one in the scenario's library, or "fragments".
+    count : how many of them the site holds.
+    depth_m : of the object's centre, in metres: one depth, or the ends of a uniform range.
+    scale : a factor on the item's polarizabilities.
+    orientation : of its long axis.
+    """
 
     item: str
     count: int
@@ -35,16 +47,18 @@ class Target(Record, frozen=True):
     scale: float = 1
     orientation: Literal["random", "horizontal", "vertical"] = "random"
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         check_range("count", self.count, 1, 1_000_000)
         _check_ends("depth_m", self.depth_m, 0, MAX_DEPTH_M)
         check_range("scale", self.scale, 0.001, 1000)
 
     def __str__(self) -> str:
-        return self.item + f" × {self.scale:g}" * (self.scale != 1)
+        return self.item if self.scale == 1 else f"{self.item} × {self.scale:g}"
 
 
 class Normal(Record, frozen=True):
+    """A normal spread of separations, in metres."""
+
     mean: float
     sd: float
 
@@ -52,7 +66,13 @@ class Normal(Record, frozen=True):
 class Neighbours(Record, frozen=True):
     """Clutter in view beside an anomaly's own object.
 
-    `per_hectare` derives the share and separation from a density, so it excludes both.
+    Parameters
+    ----------
+    share : of the anomalies that have a neighbour, from 0 to 1.
+    separation_m : in metres: one distance, the ends of a uniform range, or a `Normal`.
+    per_hectare : a density of objects, which sets both of those and so excludes them.
+    placement : at the clutter's own depth, at the object's depth, or straight above the object.
+    count : 1 or 2 neighbours.
     """
 
     share: float | None = None
@@ -61,52 +81,78 @@ class Neighbours(Record, frozen=True):
     placement: Literal["own depth", "same depth", "above"] = "own depth"
     count: int = 1
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         check_range("count", self.count, 1, 2)
         if self.per_hectare is not None:
             check_range("per_hectare", self.per_hectare, 1, 100_000)
             if self.share is not None or self.separation_m is not None:
-                raise InputError("per_hectare sets share and separation_m, so leave those out.")
+                raise InputError(
+                    "per_hectare sets share and separation_m, so leave those out.",
+                    field="per_hectare",
+                )
         elif self.share is None or self.separation_m is None:
             raise InputError("Give share and separation_m, or give per_hectare.")
         else:
             check_range("share", self.share, 0, 1)
             if isinstance(self.separation_m, Normal):
                 check_range("separation_m", self.separation_m.mean, 0.02, 1)
-                check_range("separation_m sd", self.separation_m.sd, 0.001, 1)
+                check_range("separation_m.sd", self.separation_m.sd, 0.001, 1)
             else:
                 _check_ends("separation_m", self.separation_m, 0.02, 1)
 
 
 class Costs(Record, frozen=True):
-    """Placeholders, in any one currency."""
+    """Of one dig and of one cued measurement, in any one currency. These are placeholders."""
 
-    dig: float = 125
+    dig: float = COST_PER_DIG
     cued: float = 35
     clutter_growth: float = 1.4  # factor on the clutter count for each 10 cm of clearance depth
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         check_range("dig", self.dig, 0, 1e9)
         check_range("cued", self.cued, 0, 1e9)
         check_range("clutter_growth", self.clutter_growth, 1, 3)
 
 
 class Scenario(Record, frozen=True):
+    """A site, and how it will be surveyed and classified. The fields are the TOML file's keys.
+
+    Parameters
+    ----------
+    toi, clutter : 1 to 12 `Target` classes each.
+    sensor : a built-in sensor's name, or a `Sensor`.
+    height_m : of the sensor's base above the ground, in metres; by default, its usual height.
+    offset_m : the farthest that an anomaly's object lies from the sensor's centre, in metres.
+    noise, noise_scale : "quiet", "typical", "noisy" or a `MeasuredNoise`; and a factor on it.
+    features : match the library on the primary polarizability, or on all three.
+    channels : the first and the last to match on, counted from 1; by default, all.
+    method : how an inversion's error is predicted. "linear" and "r6" are optimistic.
+    neighbours : clutter in view beside each anomaly's own object; by default, none.
+    costs : the prices that digs and measurements are reckoned at.
+    library : your own items, which a `Target` can then name.
+
+    Examples
+    --------
+    >>> site = Scenario([Target("37mm", 20, (0.05, 0.3))], [Target("fragments", 300, 0.1)])
+    >>> site.clearance_depth_m
+    0.3
+    """
+
     toi: tuple[Target, ...]
     clutter: tuple[Target, ...]
     sensor: str | Sensor = "MetalMapper"
-    height_m: float | None = None  # by default, the sensor's usual height
-    offset_m: float = 0.1  # the farthest that an anomaly's object lies from the sensor's centre
+    height_m: float | None = None
+    offset_m: float = 0.1
     noise: str | MeasuredNoise = "typical"
     noise_scale: float = 1
     features: Literal["L1", "L123"] = "L123"
-    channels: tuple[int, int] | None = None  # first and last, counted from 1; by default, all
+    channels: tuple[int, int] | None = None
     method: Method = "joint"
     neighbours: Neighbours | None = None
     costs: Costs = Costs()
     library: tuple[MeasuredItem, ...] = ()
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         check_range("offset_m", self.offset_m, 0, 0.5)
         check_range("noise_scale", self.noise_scale, 0.001, 1000)
         sensor = self.placed_sensor()
@@ -114,11 +160,11 @@ class Scenario(Record, frozen=True):
         if self.channels:
             _check_ends("channels", self.channels, 1, len(sensor.time_ms))
         if len({item.name for item in self.library}) < len(self.library):
-            raise InputError("library has two items of the same name.")
+            raise InputError("library has two items of the same name.", field="library")
         for side in ("toi", "clutter"):
             targets: tuple[Target, ...] = getattr(self, side)
             if not 1 <= len(targets) <= 12:
-                raise InputError(f"{side} has {len(targets)} classes; give 1 to 12.")
+                raise InputError(f"{side} has {len(targets)} classes; give 1 to 12.", field=side)
             for index, target in enumerate(targets):
                 try:
                     if item := find_item(target.item, self.library):
@@ -126,7 +172,7 @@ class Scenario(Record, frozen=True):
                     elif side == "toi":
                         raise InputError(f"item is '{FRAGMENTS}', which can only be clutter.")
                 except InputError as error:
-                    raise InputError(f"{side}[{index}].item: {error}") from error
+                    raise InputError(str(error), field=f"{side}.{index}.item") from error
         self._check_units()
 
     def placed_sensor(self) -> Sensor:
@@ -146,6 +192,5 @@ class Scenario(Record, frozen=True):
             raise InputError(
                 f"Units would be mixed: {own[0]} is in your units, but {other} is in the built-in "
                 f"ones. Give {own[0]} a factor to the built-in units (to_built_in), or supply "
-                "both the "
-                "noise and every item yourself."
+                "both the noise and every item yourself."
             )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -17,8 +18,33 @@ from dss_core.forecast.scenario import Neighbours, Normal, Scenario, Target, end
 
 VIEW_RADIUS_M = 0.6  # an object further than this from an anomaly is not its neighbour
 _LEAST_SEPARATION_M = 0.02
-_PER_OBJECT = 8  # random numbers: class, depth, distance, dip, azimuth, bearing, member, roll
-DIMENSIONS = 1 + 3 * _PER_OBJECT
+_MOST_OBJECTS = 3
+_FIXED_DIPS = {"horizontal": 0, "vertical": np.pi / 2}
+
+
+class _Quantiles(NamedTuple):
+    """The uniform numbers, from 0 to 1, that fix one object. Each is an array over scenes."""
+
+    target: Floats  # which of the classes, in proportion to their counts
+    depth: Floats
+    distance: Floats  # from the sensor's centre; for a neighbour, from the anomaly's own object
+    dip: Floats
+    azimuth: Floats
+    bearing: Floats  # the direction of that distance
+    member: Floats  # which curve of a class that has many, as fragments do
+    roll: Floats
+
+
+class _Objects(NamedTuple):
+    """One object in each scene."""
+
+    curve: Ints  # its entry in `SiteModel.curves`
+    depth_m: Floats
+    axes: Floats
+
+
+# One number says whether a scene has neighbours; the rest are the _Quantiles of each object.
+DIMENSIONS = 1 + _MOST_OBJECTS * len(_Quantiles._fields)
 
 
 @dataclass(frozen=True)
@@ -43,57 +69,87 @@ class SiteModel:
         return 1 + neighbours.count if neighbours and share_with_neighbours(neighbours) else 1
 
     def scenes(self, targets: Sequence[Target], u: Floats) -> Scenes:
-        """One scene for each row of uniform numbers, with an object from `targets` at its heart."""
-        neighbours, n = self.scenario.neighbours, self.max_objects
-        own = u[:, 1 : 1 + n * _PER_OBJECT].reshape(len(u), n, _PER_OBJECT).transpose(1, 2, 0)
-        objects = [self._objects(self.scenario.clutter if i else targets, own[i]) for i in range(n)]
-        which, depth, axes = (np.stack(part, axis=1) for part in zip(*objects, strict=True))
-        distance, bearing = own[:, 2].T.copy(), 2 * np.pi * own[:, 5].T
-        distance[:, 0] = self.scenario.offset_m * np.sqrt(distance[:, 0])
+        """One scene for each row of DIMENSIONS uniform numbers.
+
+        Its own object is one of `targets`, and lies evenly within `offset_m` of the sensor's
+        centre, at r = offset_m sqrt(u). Any neighbours are drawn from the clutter.
+        """
+        by_object = u[:, 1:].reshape(len(u), _MOST_OBJECTS, len(_Quantiles._fields))
+        own, *others = (_Quantiles(*by_object[:, i].T) for i in range(self.max_objects))
+        objects = [self._objects(targets, own)]
+        offset_m = self.scenario.offset_m * np.sqrt(own.distance)
+        centre_m = _across(offset_m, own.bearing)
+        places = [np.column_stack([centre_m, -objects[0].depth_m])]
         counts = np.ones(len(u), np.int64)
-        if neighbours and n > 1:
-            counts[u[:, 0] < share_with_neighbours(neighbours)] = n
-            distance[:, 1:] = separations(neighbours, distance[:, 1:])
-            if neighbours.placement != "own depth":
-                depth[:, 1:] = depth[:, :1]
-            if neighbours.placement == "above":  # or below, where there is no room above
-                depth[:, 1] += np.where(distance[:, 1] <= depth[:, 0], -1, 1) * distance[:, 1]
-                distance[:, 1] = 0
-        places = np.stack([distance * np.cos(bearing), distance * np.sin(bearing), -depth], -1)
-        places[:, 1:, :2] += places[:, :1, :2]
-        return Scenes(counts, np.ascontiguousarray(places), axes, which, self.curves)
+
+        if neighbours := self.scenario.neighbours:
+            counts[u[:, 0] < share_with_neighbours(neighbours)] = self.max_objects
+            for index, quantiles in enumerate(others):
+                objects.append(self._objects(self.scenario.clutter, quantiles))
+                distance_m = separations(neighbours, quantiles.distance)
+                depth_m = objects[-1 if neighbours.placement == "own depth" else 0].depth_m
+                if neighbours.placement == "above" and index == 0:
+                    has_room = distance_m <= depth_m  # or else it goes below
+                    depth_m = np.where(has_room, depth_m - distance_m, depth_m + distance_m)
+                    distance_m = np.zeros(len(u))
+                beside_m = centre_m + _across(distance_m, quantiles.bearing)
+                places.append(np.column_stack([beside_m, -depth_m]))
+
+        return Scenes(
+            counts=counts,
+            locations_m=np.stack(places, axis=1),
+            axes=np.stack([each.axes for each in objects], axis=1),
+            which=np.stack([each.curve for each in objects], axis=1),
+            curves=self.curves,
+        )
 
     def typical_scene(self, toi: Target | None = None) -> Scenes:
         """A TOI, by default the first, centred at its middle depth, with median neighbours."""
-        u = np.full((1, DIMENSIONS), 0.5)
-        own = u[0, 1:].reshape(3, _PER_OBJECT)
-        u[0, 0] = own[0, 2] = own[:, 0] = own[:, 3] = own[:, 4] = own[:, 7] = 0
-        own[:, 5] = [0, 0, 0.25]
-        scene = self.scenes([toi or self.scenario.toi[0]], u)
-        first, size = self.entries[self.scenario.clutter[0].item, self.scenario.clutter[0].scale]
+        middling = {"target": 0, "depth": 0.5, "dip": 0, "azimuth": 0, "member": 0.5, "roll": 0}
+        objects = [
+            middling | {"distance": 0, "bearing": 0},
+            middling | {"distance": 0.5, "bearing": 0},
+            middling | {"distance": 0.5, "bearing": 0.25},  # a quarter turn from the other
+        ]
+        with_neighbours = 0
+        u = [with_neighbours, *(each[name] for each in objects for name in _Quantiles._fields)]
+        scene = self.scenes([toi or self.scenario.toi[0]], np.array([u]))
+
+        clutter = self.scenario.clutter[0]
+        first, size = self.entries[clutter.item, clutter.scale]
         strengths = self.curves[first : first + size].sum(axis=(1, 2))
         scene.which[0, 1:] = first + np.argsort(strengths)[size // 2]
         return scene
 
-    def _objects(self, targets: Sequence[Target], u: Floats) -> tuple[Ints, Floats, Floats]:
-        pick = class_of(targets, u[0])
+    def _objects(self, targets: Sequence[Target], u: _Quantiles) -> _Objects:
+        """Depths are uniform. A dip of arcsin(u) spreads the long axis evenly over the sphere."""
+        pick = class_of(targets, u.target)
         first, size = np.array([self.entries[t.item, t.scale] for t in targets])[pick].T
-        top, bottom = np.array([ends(t.depth_m) for t in targets], float)[pick].T
-        fixed = np.array(
-            [{"horizontal": 0, "vertical": np.pi / 2}.get(t.orientation, np.nan) for t in targets]
-        )[pick]
-        dip = np.where(np.isnan(fixed), np.arcsin(u[3]), fixed)
-        axes = orientation(dip, 2 * np.pi * u[4], np.pi * u[7])
-        return first + (size * u[6]).astype(np.int64), top + (bottom - top) * u[1], axes
+        top_m, bottom_m = np.array([ends(t.depth_m) for t in targets], float)[pick].T
+        fixed_dip = np.array([_FIXED_DIPS.get(t.orientation, np.nan) for t in targets])[pick]
+        dip = np.where(np.isnan(fixed_dip), np.arcsin(u.dip), fixed_dip)
+        return _Objects(
+            curve=first + (size * u.member).astype(np.int64),
+            depth_m=top_m + (bottom_m - top_m) * u.depth,
+            axes=orientation(dip, azimuth=2 * np.pi * u.azimuth, roll=np.pi * u.roll),
+        )
+
+
+def _across(distance_m: Floats, turns: Floats) -> Floats:
+    """x and y, from a distance and a bearing in whole turns."""
+    bearing = 2 * np.pi * turns
+    return np.column_stack([distance_m * np.cos(bearing), distance_m * np.sin(bearing)])
 
 
 def class_of(targets: Sequence[Target], u: Floats) -> Ints:
+    """The class at each quantile u, where each has a share in proportion to its count."""
     counts = np.cumsum([target.count for target in targets])
     return np.searchsorted(counts, u * counts[-1], side="right")
 
 
 @lru_cache(16)
 def site_model(scenario: Scenario) -> SiteModel:
+    """Each item's curves at the sensor's gates, over the noise. The TOI are the library."""
     sensor = scenario.placed_sensor()
     noise = noise_for(scenario.noise, sensor, scenario.noise_scale)
     tables: list[Floats] = []
@@ -105,19 +161,32 @@ def site_model(scenario: Scenario) -> SiteModel:
         tables.append(scale * curves / noise.std)
     curves = in_order(np.concatenate(tables))
     library = curves[sorted({entries[t.item, t.scale][0] for t in scenario.toi})]
-    return SiteModel(scenario, sensor, noise, curves, entries, library)
+    return SiteModel(
+        scenario=scenario,
+        sensor=sensor,
+        noise=noise,
+        curves=curves,
+        entries=entries,
+        library=library,
+    )
 
 
 def share_with_neighbours(neighbours: Neighbours) -> float:
+    """As given; or, for a density d per square metre and a view of radius R, 1 - exp(-d pi R^2)."""
     if neighbours.per_hectare is None:
         return neighbours.share or 0
     return float(-np.expm1(-neighbours.per_hectare / 1e4 * np.pi * VIEW_RADIUS_M**2))
 
 
 def separations(neighbours: Neighbours, u: Floats) -> Floats:
-    """Quantiles of the distance to a neighbour that is in view."""
+    """The distance r, in metres, to a neighbour that is in view, at each quantile u.
+
+    density d    the nearest point of a Poisson process: 1 - exp(-d pi r^2) = u share
+    normal       cut off at 0.02 m and at 1 m
+    range        uniform between its ends
+    """
     spread = neighbours.separation_m
-    if spread is None:  # the nearest point of a Poisson process
+    if spread is None:
         density = (neighbours.per_hectare or 0) / 1e4
         found = np.sqrt(-np.log1p(-u * share_with_neighbours(neighbours)) / (np.pi * density))
     elif isinstance(spread, Normal):

@@ -4,10 +4,9 @@ Each scene's estimates are drawn from the linearised inversion. Where the locati
 uncertain for any linearisation, a sounding is simulated and really inverted instead.
 """
 
-import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -19,16 +18,21 @@ from dss_core.emi.matching import Features, misfits
 from dss_core.emi.uncertainty import draw_estimates, noise_pool
 from dss_core.forecast.scenario import Target
 from dss_core.forecast.site_model import DIMENSIONS, SiteModel
+from dss_core.runtime.executor import run_briefly
+
+T = TypeVar("T")
 
 # Linearisation is trusted while a location's error is under this share of its distance from the
 # sensor and from the next object.
 _LINEAR_LIMIT = 0.12
-_BATCH = 256
+_LINEARISED_BATCH, _INVERTED_BATCH = 256, 32  # scenes in one task
 _PRIMES = [n for n in range(2, 110) if all(n % d for d in range(2, n))]
 
 
 @dataclass(frozen=True)
 class Effort:
+    """For each class: scenes, draws of the error in each, and real inversions."""
+
     scenes: int = 4096
     draws: int = 2
     inversions: int = 1024  # at most; they stand for all the scenes that need one
@@ -43,47 +47,78 @@ class Sample:
     inverted_share: float
 
 
-def sample_statistic(
+def sample_statistics(
     model: SiteModel,
-    targets: Sequence[Target],
+    classes: Sequence[Sequence[Target]],
     effort: Effort,
     features: Sequence[Features] = (),
     seed: int = 0,
-) -> Sample:
-    """The same seed gives each class the same places and noise, which steadies their comparison."""
+) -> list[Sample]:
+    """A sample of the statistic for each class, such as the TOI and the clutter.
+
+    Every class gets the same places and noise, which steadies their comparison.
+    """
     features = features or [model.features]
-    rng = np.random.default_rng(seed)
-    lattice = np.arange(effort.scenes)[:, None] * np.sqrt(_PRIMES[:DIMENSIONS]) + rng.random(
-        DIMENSIONS
-    )
-    scenes = model.scenes(targets, lattice - np.floor(lattice))
+    method, rng = model.scenario.method, np.random.default_rng(seed)
+    lattice = _lattice(effort.scenes, rng)
     pool = noise_pool(model.sensor, model.noise, seed)
     picks = rng.permutation(effort.scenes * effort.draws).reshape(effort.scenes, -1)
-    method = model.scenario.method
+    scenes = run_briefly(lambda targets: model.scenes(targets, lattice), classes)
 
-    def linearised(start: int) -> tuple[Floats, Bools]:
-        at = slice(start, start + _BATCH)
+    def linearised(own: Scenes, at: Ints) -> tuple[Floats, Bools]:
         estimates, spread = draw_estimates(
-            model.sensor, scenes[at], model.noise, method, pool, picks[at]
+            model.sensor, own[at], model.noise, method, pool, picks[at]
         )
-        return statistic(model, estimates, features), _is_ill_posed(model, scenes[at], spread)
+        # The report's two methods are shown as published, with no real inversions.
+        ill_posed = _is_ill_posed(model, own[at], spread) & (method == "joint")
+        return statistic(model, estimates, features)[~ill_posed], ill_posed
 
-    def inverted(entries: Ints) -> Floats:
-        fits = simulate_and_invert(
-            model, scenes[entries], np.random.default_rng([seed, entries[0]])
-        )
+    def inverted(own: Scenes, at: Ints) -> Floats:
+        fits = simulate_and_invert(model, own[at], np.random.default_rng([seed, at[0]]))
         return statistic(model, chosen_polarizabilities(fits), features)
 
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
-        parts = zip(*threads.map(linearised, range(0, effort.scenes, _BATCH)), strict=True)
-        drawn, ill_posed = map(np.concatenate, parts)
-        ill_posed &= method == "joint"  # the report's two methods are shown as published
-        hard = np.flatnonzero(ill_posed)[: effort.inversions]
-        real = list(threads.map(inverted, (hard[i : i + 32] for i in range(0, len(hard), 32))))
-    values = np.concatenate([drawn[~ill_posed].reshape(-1, len(features)), *real])
-    weights = np.full(len(values), 1 / effort.draws)
-    weights[len(values) - len(hard) :] = ill_posed.sum() / max(len(hard), 1)
-    return Sample(values, weights / effort.scenes, float(ill_posed.mean()))
+    every = [np.arange(effort.scenes)] * len(classes)
+    batches = _in_batches(linearised, scenes, every, _LINEARISED_BATCH)
+    drawn = [np.concatenate([values for values, _ in own]) for own in batches]
+    ill_posed = [np.concatenate([flags for _, flags in own]) for own in batches]
+    hard = [np.flatnonzero(flags)[: effort.inversions] for flags in ill_posed]
+    real = _in_batches(inverted, scenes, hard, _INVERTED_BATCH)
+    return [_mixed(*parts) for parts in zip(drawn, real, ill_posed, strict=True)]
+
+
+def _lattice(n: int, rng: np.random.Generator) -> Floats:
+    """Richtmyer's quasi-random points, u[i, k] = frac(i sqrt(prime k) + a random shift)."""
+    points = np.arange(n)[:, None] * np.sqrt(_PRIMES[:DIMENSIONS]) + rng.random(DIMENSIONS)
+    return np.asarray(points - np.floor(points))
+
+
+def _in_batches(
+    step: Callable[[Scenes, Ints], T], scenes: Sequence[Scenes], entries: Sequence[Ints], size: int
+) -> list[list[T]]:
+    """For each class, the step's results on batches of its entries. All share the threads."""
+    tasks = [
+        (index, own[start : start + size])
+        for index, own in enumerate(entries)
+        for start in range(0, len(own), size)
+    ]
+    results = run_briefly(lambda task: step(scenes[task[0]], task[1]), tasks)
+    by_class: list[list[T]] = [[] for _ in scenes]
+    for (index, _), result in zip(tasks, results, strict=True):
+        by_class[index].append(result)
+    return by_class
+
+
+def _mixed(drawn: Floats, real: Sequence[Floats], ill_posed: Bools) -> Sample:
+    """A well-posed scene shares its weight among its draws, which are (scene, draw, features).
+
+    The real inversions share the weight of all the ill-posed scenes.
+    """
+    well_posed, draws, columns = drawn.shape
+    values = np.concatenate([drawn.reshape(-1, columns), *real])
+    n_real = len(values) - well_posed * draws
+    weights = np.full(len(values), 1 / draws)
+    weights[well_posed * draws :] = ill_posed.sum() / max(n_real, 1)
+    return Sample(values, weights / len(ill_posed), float(ill_posed.mean()))
 
 
 def simulate_and_invert(

@@ -1,21 +1,22 @@
 """How a forecast changes with depth, separation and clearance depth."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
 from dss_core.arrays import Floats
 from dss_core.forecast.detection_depth import detection_depth
 from dss_core.forecast.performance import Forecast, forecast
 from dss_core.forecast.scenario import MAX_DEPTH_M, Neighbours, Scenario, Target, ends
 from dss_core.forecast.site_model import site_model
-from dss_core.forecast.statistic import Effort, Sample, sample_statistic
-from dss_core.records import changed
+from dss_core.forecast.statistic import Effort, Sample, sample_statistics
 
 RELIABLE_SHARE = 0.95  # of a munition at one depth, ranked ahead of half the site's clutter
-_AT_ONE_DEPTH = Effort(256, 2, 96)
-_COARSE = Effort(768, 2, 128)
+_AT_ONE_DEPTH = Effort(scenes=256, inversions=96)
+_AT_ONE_SEPARATION = Effort(scenes=512, inversions=128)
+_COARSE = Effort(scenes=768, inversions=128)
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Reach:
 
 
 def at_depth(target: Target, depth_m: float) -> Target:
-    return changed(target, depth_m=float(depth_m))
+    return replace(target, depth_m=float(depth_m))
 
 
 def share_ahead(sample: Sample, clutter_median: float, column: int = 0) -> float:
@@ -40,26 +41,23 @@ def share_ahead(sample: Sample, clutter_median: float, column: int = 0) -> float
 
 
 def reaches(whole: Forecast) -> list[Reach]:
+    """For each munition, step down towards its depth of detection until well past reliable."""
     model, found = site_model(whole.scenario), []
     for target in whole.scenario.toi:
         detection = detection_depth(model, target)
         depths, shares = np.linspace(0.02, max(detection, 0.1), 11), []
         for depth in depths:
-            shares.append(
-                share_ahead(
-                    sample_statistic(model, [at_depth(target, depth)], _AT_ONE_DEPTH),
-                    whole.clutter_median,
-                )
-            )
+            (sample,) = sample_statistics(model, [[at_depth(target, depth)]], _AT_ONE_DEPTH)
+            shares.append(share_ahead(sample, whole.clutter_median))
             if shares[-1] < 0.7:
                 break
         found.append(
             Reach(
-                target,
-                detection,
-                _crossing(depths, shares, detection),
-                depths[: len(shares)],
-                np.array(shares),
+                target=target,
+                detection_m=detection,
+                classification_m=_crossing(depths, shares, detection),
+                depths_m=depths[: len(shares)],
+                ahead_of_half=np.array(shares),
             )
         )
     return found
@@ -88,13 +86,13 @@ def cleared_to(scenario: Scenario, depth_m: float) -> Scenario:
 
     def moved(target: Target, factor: float) -> Target:
         top, bottom = (min(end * stretch, MAX_DEPTH_M) for end in ends(target.depth_m))
-        return changed(
+        return replace(
             target,
             depth_m=(top, bottom),
             count=int(np.clip(round(target.count * factor), 1, 10**6)),
         )
 
-    return changed(
+    return replace(
         scenario,
         toi=tuple(moved(t, 1) for t in scenario.toi),
         clutter=tuple(moved(t, growth) for t in scenario.clutter),
@@ -116,10 +114,10 @@ def by_separation(scenario: Scenario) -> list[tuple[float, float]]:
     """Separation and ROC area, with every anomaly given a neighbour at that distance."""
     like = scenario.neighbours or Neighbours(1, 0.1)
     sweep = [
-        (gap, changed(like, share=1, separation_m=gap, per_hectare=None))
+        (gap, replace(like, share=1, separation_m=gap, per_hectare=None))
         for gap in (0.05, 0.1, 0.2, 0.3, 0.5)
     ]
     return [
-        (gap, forecast(changed(scenario, neighbours=each), replace(_COARSE, scenes=512)).curve.area)
+        (gap, forecast(replace(scenario, neighbours=each), _AT_ONE_SEPARATION).curve.area)
         for gap, each in sweep
     ]

@@ -2,10 +2,11 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from contextvars import ContextVar
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -14,20 +15,42 @@ from dss_core.errors import InputError
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+# Gives a function's results over tasks, in order: `run_tasks`, or that with progress or a cache.
+Runner = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
+
 SCHEDULER_VARIABLE = "UXO_DSS_SCHEDULER"
+_MOST_THREADS: ContextVar[int | None] = ContextVar("most threads", default=None)
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@contextmanager
+def limited_to(workers: int | None) -> Iterator[None]:
+    """Within the block, compute on at most this many threads. None means one for each core."""
+    if workers is None:
+        yield
+        return
+    if workers < 1:
+        raise InputError(f"Workers is {workers}; give 1 or more.")
+    if address := os.environ.get(SCHEDULER_VARIABLE):
+        raise InputError(
+            f"--workers counts local threads, so it does not apply to the scheduler at {address}."
+        )
+    token = _MOST_THREADS.set(workers)
+    try:
+        with threadpool_limits(workers):
+            yield
+    finally:
+        _MOST_THREADS.reset(token)
+
+
 def run_tasks(
-    function: Callable[[Task], Result], tasks: Iterable[Task], workers: int | None = None
+    function: Callable[[Task], Result], tasks: Iterable[Task]
 ) -> Generator[Result, None, None]:
     """Yield results in order. Few tasks are in flight at once, so memory stays bounded."""
-    if workers is not None and workers < 1:
-        raise InputError(f"Workers is {workers}; give 1 or more.")
-    with _executor(workers) as (executor, width):
+    with _executor() as (executor, width):
         pending: deque[Future[Result]] = deque()
         try:
             for task in tasks:
@@ -43,18 +66,28 @@ def run_tasks(
 
 def run_briefly(function: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
     """For a second's work that a page waits for, which is never worth sending to a cluster."""
-    with ThreadPoolExecutor(cores()) as threads:
+    if _width() == 1:
+        return list(map(function, tasks))
+    with _threads() as threads:
         return list(threads.map(function, tasks))
 
 
+def _width() -> int:
+    return _MOST_THREADS.get() or cores()
+
+
+def _threads() -> ThreadPoolExecutor:
+    """A task that has parallel work of its own does it on its own thread, so pools never nest."""
+    return ThreadPoolExecutor(_width(), initializer=_MOST_THREADS.set, initargs=(1,))
+
+
 @contextmanager
-def _executor(workers: int | None) -> Iterator[tuple[Executor, int]]:
+def _executor() -> Iterator[tuple[Executor, int]]:
     address = os.environ.get(SCHEDULER_VARIABLE)
     if not address:
-        width = workers or cores()
         # Tasks are the unit of parallel work; BLAS threads under them would only contend.
-        with threadpool_limits(1), ThreadPoolExecutor(width) as executor:
-            yield executor, width
+        with threadpool_limits(1), _threads() as executor:
+            yield executor, _width()
         return
     try:
         from distributed import Client  # noqa: PLC0415  (an optional extra)

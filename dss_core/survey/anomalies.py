@@ -15,6 +15,9 @@ from dss_core.errors import InputError
 
 _MODEL, _OBJECT = np.tril_indices(3)  # the six objects of the one-, two- and three-object models
 _LEAST_RELIABLE_CHANNELS = 4
+_MOST_UNFITTED_SHARE = 0.25  # of a sounding's energy
+_MOST_UNFITTED_NOISE = 4  # times the energy of noise alone
+_MOST_IN_ONE_VALUE = 0.6  # of a sounding's energy
 
 
 @dataclass(frozen=True)
@@ -53,9 +56,11 @@ class Batch:
     std: Floats  # of the noise at each gate
     data: Floats  # (sounding, gate, pair), less the background
     dead: Bools | bool = False  # some pair recorded one value at every gate
+    empty: Bools | bool = False  # it cannot be told from the backgrounds
 
 
 def predicted(sensor: Sensor, fits: Fits, model: int) -> Floats:
+    """The soundings that the fits of `model` + 1 objects give, in units of the noise."""
     n, size = len(fits.chosen), model + 1
     places, axes, curves = (
         np.ascontiguousarray(part[:, model, :size])
@@ -79,16 +84,18 @@ def analyse_batch(batch: Batch) -> Anomalies:
         metrics, by_pair = _metrics(batch, data, fits, curves)
         unfitted = np.fmin.reduce(fits.chi_square, axis=1)
         energy = np.sum(data**2, axis=(1, 2))
-        poor = ~(unfitted < np.maximum(0.25 * energy, 4 * data[0].size))
-        spiked = np.max(data**2, axis=(1, 2)) > 0.6 * energy
+        allowed = np.maximum(_MOST_UNFITTED_SHARE * energy, _MOST_UNFITTED_NOISE * data[0].size)
+        poor = ~(unfitted < allowed)
+        spiked = np.max(data**2, axis=(1, 2)) > _MOST_IN_ONE_VALUE * energy
         polarizabilities = (curves * batch.std).astype("f4")
+    reliable_channels = best_reliability(polarizabilities)[:, 0]  # of L1
     reasons = {
         "values are missing, repeated or not numbers": missing > 0,
         "a transmitter or receiver is dead": ~usable,
         "one value dwarfs all the others": spiked,
         "no model of up to three objects fits it": poor,
-        "its signal is lost in the noise": best_reliability(polarizabilities)[:, 0]
-        < _LEAST_RELIABLE_CHANNELS,
+        "its signal is lost in the noise": reliable_channels < _LEAST_RELIABLE_CHANNELS,
+        "it has no signal above the backgrounds' noise": batch.empty,
     }
     problems = np.select([*reasons.values()], [*reasons], "")
     components = np.tile(batch.sensor.receiver_axes, batch.sensor.n_transmitters)
@@ -98,7 +105,13 @@ def analyse_batch(batch: Batch) -> Anomalies:
     depth = -fits.locations[:, _MODEL, _OBJECT, 2]
     for values in (polarizabilities, depth, *metrics.values(), *by_component.values()):
         values[problems != ""] = np.nan
-    return Anomalies(problems.tolist(), polarizabilities, depth, metrics, by_component)
+    return Anomalies(
+        problems=problems.tolist(),
+        polarizabilities=polarizabilities,
+        depth_m=depth,
+        metrics=metrics,
+        data_reliability=by_component,
+    )
 
 
 def best_reliability(polarizabilities: Floats) -> Floats:
@@ -110,16 +123,26 @@ def best_reliability(polarizabilities: Floats) -> Floats:
 
 
 def least_jitter(polarizabilities: Floats) -> Floats:
-    return np.asarray(
-        np.fmin.reduce(np.abs(np.diff(log_size(polarizabilities))).sum(axis=(-1, -2)), axis=1),
-        float,
-    )
+    """For each anomaly, the least over its objects of sum |step of log10 L|, on all three axes."""
+    jitter = np.abs(np.diff(log_size(polarizabilities))).sum(axis=(-1, -2))
+    return np.asarray(np.fmin.reduce(jitter, axis=1), float)
 
 
 def _metrics(
     batch: Batch, data: Floats, fits: Fits, curves: Floats
 ) -> tuple[dict[str, Floats], Floats]:
-    """The report describes ZMOS, MSNR, data noise and data badness but does not define them."""
+    """Each anomaly's metrics, at their best over the models, and the reliability of each pair.
+
+    The report describes ZMOS, MSNR, data noise and data badness but does not define them. With
+    steps and misfits taken on log10 magnitudes, ours are
+
+        data misfit   mean |observed - fitted|, where no value counts for more than 3
+        data noise    mean |step| x the share of steps that rise
+        data badness  data misfit / the mean rate of decay
+        MSNR          log10(1 + sum |fit| / sum |residual|), in units of the noise
+        ZMOS          data misfit x (2 - correlation) x mean |step| x (1 + split of L2 from L3)
+                      / the share of data above the noise
+    """
     observed = np.ascontiguousarray(data.mT, "f4")
     whitened = log_size(observed)
     logs = whitened + np.log10(batch.std).astype("f4")
@@ -172,8 +195,8 @@ def fit_of_first(batch: Batch) -> SoundingFit:
     fits = invert_whitened(batch.sensor, batch.data[:1] / batch.std[:, None], 3, every_model=True)
     objects = max(int(fits.chosen[0]), 1)
     return SoundingFit(
-        batch.data[0].T,
-        predicted(batch.sensor, fits, objects - 1)[0].T * batch.std,
-        batch.std,
-        objects,
+        observed=batch.data[0].T,
+        predicted=predicted(batch.sensor, fits, objects - 1)[0].T * batch.std,
+        std=batch.std,
+        objects=objects,
     )

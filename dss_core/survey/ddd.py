@@ -59,7 +59,7 @@ class SiteMetrics:
 
     @property
     def ddd(self) -> float | None:
-        """None if a metric that it needs is missing."""
+        """1000 times the product of each metric to its power in METRICS; None if one is missing."""
         if not self.values.keys() >= set(NEEDED):
             return None
         return float(1000 * np.prod([self.values[name] ** METRICS[name][1] for name in NEEDED]))
@@ -119,7 +119,13 @@ class FalseAlarmModel:
         return cls(np.log(ddd), logit(rate))
 
     def predict(self, ddd: Floats | float, error_factor: float = 1) -> Floats:
-        """The rate, and its 90% prediction interval, which includes the DDD's own error."""
+        """The rate, and the ends of its 90% prediction interval. At x = ln DDD,
+
+            logit(rate) = a + b x
+            margin^2 = t^2 s^2 (1 + 1/n + (x - mean x)^2 / (n var x)) + (b ln error_factor)^2
+
+        with s^2 the scatter of the n published sites. The last term is the DDD's own error.
+        """
         x, n, at = self.log_ddd, len(self.log_ddd), np.log(ddd)
         slope, intercept = np.polyfit(x, self.log_odds, 1)
         scatter = np.sum((self.log_odds - intercept - slope * x) ** 2) / (n - 2)

@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dss_core.arrays import Floats, Ints
-from dss_core.emi.matching import Features, in_order, misfits
+from dss_core.classify.ranking import Ranking, rank
+from dss_core.emi.matching import Features, in_order
 from dss_core.errors import InputError
+from dss_core.roc.empirical import EmpiricalRoc, empirical_roc
+from dss_core.stopdig.dig_list import Outcome
 from dss_core.survey.anomalies import Anomalies, best_reliability, least_jitter
 from dss_core.survey.ddd import CHANNELS, SiteMetrics
 
@@ -24,16 +27,7 @@ ERROR_FACTOR = 4.0  # either way, at 9 sites in 10
 _DECAY_CHANNEL = 0.7  # of the way through the gates
 
 
-@dataclass(frozen=True)
-class Ranking:
-    """For each anomaly, its best match over objects and library items; infinite if unusable."""
-
-    misfit: Floats
-    item: Ints
-    best_object: Ints
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SiteAnalysis:
     """Arrays over anomalies are in the order of `ids`."""
 
@@ -46,9 +40,7 @@ class SiteAnalysis:
     features: Features  # the automatic channel ranges
     ranking: Ranking
     misfit_on_all_channels: Floats
-    reliability: dict[
-        str, Floats
-    ]  # of L1, L2, L3 and each receiver component, for usable anomalies
+    reliability: dict[str, Floats]  # of usable anomalies: L1, L2, L3 and each receiver axis
     matched: Floats  # (anomaly, axis, channel): the best-matching object
     depth_m: Floats
 
@@ -65,25 +57,18 @@ class SiteAnalysis:
 def size_and_decay(curves: Floats) -> tuple[Floats, Floats]:
     """The first channel's total polarizability, and the share of it left at a late one."""
     total = np.abs(curves).sum(axis=-2)
-    return total[..., 0], total[..., int(_DECAY_CHANNEL * total.shape[-1])] / np.maximum(
-        total[..., 0], 1e-30
-    )
-
-
-def rank(polarizabilities: Floats, library: Floats, features: Features) -> Ranking:
-    blocks = [
-        misfits(polarizabilities[i : i + 2048], library, features)
-        for i in range(0, len(polarizabilities), 2048)
-    ]
-    found = np.concatenate(blocks).reshape(len(polarizabilities), -1)
-    best_object, item = np.divmod(found.argmin(axis=1), len(library))
-    return Ranking(found.min(axis=1), item, best_object)
+    early, late = total[..., 0], total[..., int(_DECAY_CHANNEL * total.shape[-1])]
+    return early, late / np.maximum(early, 1e-30)
 
 
 def analyse_site(
     name: str, ids: list[str], time_ms: Floats, anomalies: Anomalies, library: dict[str, Floats]
 ) -> SiteAnalysis:
-    """`library` is in the units of the polarizabilities."""
+    """Choose the channel ranges, rank the anomalies on them, and average the metrics.
+
+    Each axis is used from the first channel to the site's mean reliability for that axis.
+    `library` holds each munition's (axis, channel) curves, in the units of the anomalies'.
+    """
     usable = np.flatnonzero([not problem for problem in anomalies.problems])
     if not len(usable):
         reason = f" For {ids[0]}, {anomalies.problems[0]}." if ids else ""
@@ -91,21 +76,16 @@ def analyse_site(
     curves, gates = anomalies.polarizabilities, len(time_ms)
     blocks = np.array_split(usable, len(usable) // 2048 + 1)
     by_axis = np.concatenate([best_reliability(curves[block]) for block in blocks])
-    features = Features(1, tuple(round(mean) for mean in by_axis.mean(axis=0).tolist()))
-    weights = np.sqrt(time_ms)
+    features = Features(first=1, last=tuple(round(mean) for mean in by_axis.mean(axis=0).tolist()))
+    weights = np.sqrt(time_ms)  # the inverse of the usual noise, as an inversion orders its axes
     reference = in_order(np.array([*library.values()]) * weights) / weights
     ranking = rank(curves, reference, features)
     if len(unmatched := usable[np.isinf(ranking.misfit[usable])]):  # a value is exactly zero
         problems = np.array(anomalies.problems, object)
         problems[unmatched] = "its polarizabilities cannot be matched to the library"
         curves = np.where(problems[:, None, None, None] == "", curves, np.nan)
-        return analyse_site(
-            name,
-            ids,
-            time_ms,
-            replace(anomalies, problems=problems.tolist(), polarizabilities=curves),
-            library,
-        )
+        matchable = replace(anomalies, problems=problems.tolist(), polarizabilities=curves)
+        return analyse_site(name, ids, time_ms, matchable, library)
 
     unscaled = {key: float(values[usable].mean()) for key, values in anomalies.metrics.items()}
     unscaled["pol_reliability"] = float(by_axis[:, 0].mean())
@@ -119,19 +99,49 @@ def analyse_site(
         f"{axis} data": channels[usable] for axis, channels in anomalies.data_reliability.items()
     }
     each = np.arange(len(ids))
+    all_channels = Features(first=1, last=(gates, gates, gates))
     return SiteAnalysis(
-        SiteMetrics(name, values, ERROR_FACTOR),
-        unscaled,
-        ids,
-        anomalies.problems,
-        time_ms,
-        dict(zip(library, reference, strict=True)),
-        features,
-        ranking,
-        rank(curves, reference, Features(1, (gates,) * 3)).misfit,
-        reliability,
-        curves[each, ranking.best_object],
-        anomalies.depth_m[each, ranking.best_object],
+        metrics=SiteMetrics(name, values, error_factor=ERROR_FACTOR),
+        unscaled=unscaled,
+        ids=ids,
+        problems=anomalies.problems,
+        time_ms=time_ms,
+        library=dict(zip(library, reference, strict=True)),
+        features=features,
+        ranking=ranking,
+        misfit_on_all_channels=rank(curves, reference, all_channels).misfit,
+        reliability=reliability,
+        matched=curves[each, ranking.best_object],
+        depth_m=anomalies.depth_m[each, ranking.best_object],
+    )
+
+
+@dataclass(frozen=True)
+class ChannelCheck:
+    """The ranked anomalies that have a dig result, ranked with and without the channel ranges."""
+
+    n_ranked: int
+    n_toi: int
+    n_clutter: int
+    all_channels: EmpiricalRoc
+    automatic: EmpiricalRoc
+
+    @property
+    def has_both_classes(self) -> bool:
+        """Without both, the ROCs mean nothing."""
+        return self.n_toi > 0 and self.n_clutter > 0
+
+
+def check_channels(site: SiteAnalysis, outcomes: Ints) -> ChannelCheck:
+    """`outcomes` holds each anomaly's Outcome, in the order of the site's IDs."""
+    known = site.usable[outcomes[site.usable] != Outcome.UNKNOWN]
+    toi = outcomes[known] == Outcome.TOI
+    return ChannelCheck(
+        n_ranked=len(site.usable),
+        n_toi=int(toi.sum()),
+        n_clutter=int((~toi).sum()),
+        all_channels=empirical_roc(toi[np.argsort(site.misfit_on_all_channels[known])]),
+        automatic=empirical_roc(toi[np.argsort(site.ranking.misfit[known])]),
     )
 
 

@@ -9,14 +9,13 @@ from dash import Input, Output, callback, html, no_update
 from dash.development.base_component import Component
 
 from dss_core.errors import InputError
+from dss_core.forecast.entry import scenario_from_survey
 from dss_core.projects import store
 from dss_core.projects.accounts import Actor
 from dss_core.projects.history import SavedDifficulty
-from dss_core.survey.ddd import SiteMetrics
 from dss_core.survey.show import difficulty as view
 from dss_core.survey.show import site_analysis as details
 from dss_core.survey.show.report import difficulty_report
-from dss_core.survey.site import SiteAnalysis
 from pages._ui.blocks import card, cards
 from pages._ui.jobs import JobPanel
 from pages._ui.saving import SavePanel
@@ -29,6 +28,7 @@ from pages.difficulty.source import CHOSEN, Chosen
 from pages.scenario.controls import DRAFT
 from pages.scenario.draft import Draft
 
+_REPORT_NAME = "site-difficulty.pdf"
 _TO_INVERT = Store("site-to-invert", SiteSpec, "memory")
 _READY = Store("site-ready", SiteSpec, "memory")  # its analysis can be had at once
 _PANEL = JobPanel(
@@ -36,17 +36,12 @@ _PANEL = JobPanel(
 )
 
 
-def _rated(data: object) -> tuple[tuple[SiteMetrics, ...], SiteAnalysis | None, bool]:
-    """The sites in view, their analysis if they have one, and whether they are synthetic."""
-    chosen = CHOSEN.read(data) or Chosen()
-    if chosen.metrics:
-        return chosen.metrics, None, chosen.synthetic
-    analysis = core.analysis(chosen.site())
-    return (analysis.metrics,), analysis, core.is_synthetic(chosen.site())
-
-
 def _save(actor: Actor, project_id: str, name: str, data: object) -> str:
-    sites, _, synthetic = _rated(data)
+    chosen = CHOSEN.read(data) or Chosen()
+    sites, synthetic = chosen.metrics, chosen.synthetic
+    if not sites:
+        result = core.result(chosen.site())
+        sites, synthetic = (result.site.metrics,), result.synthetic
     store.append(
         actor, project_id, SavedDifficulty(store.checked_text("The name", name), sites, synthetic)
     )
@@ -58,8 +53,11 @@ _SAVE = SavePanel("site", "Name of the result", _save, CHOSEN.state)
 
 @download("site-pdf", CHOSEN.state)
 def download_report(data: object) -> tuple[str, bytes]:
-    sites, analysis, synthetic = _rated(data)
-    return "site-difficulty.pdf", difficulty_report(sites, analysis, synthetic=synthetic)
+    chosen = CHOSEN.read(data) or Chosen()
+    if chosen.metrics:
+        return _REPORT_NAME, difficulty_report(chosen.metrics, synthetic=chosen.synthetic)
+    spec = chosen.site()
+    return _REPORT_NAME, core.result(spec).report(core.channel_check(spec))
 
 
 def layout() -> Component:
@@ -121,23 +119,18 @@ def show_answer(data: object, finished: bool) -> tuple[Any, ...]:
     try:
         spec = chosen.site()
         if core.needs_a_job(spec) and not finished:
-            n = len(core.survey(spec.file).ids)
-            return (
-                html.P(
-                    f"{n:,} soundings are read. Each is inverted for one, two and three objects, "
-                    "in the background."
-                ),
-                None,
-                None,
-                no_update,
+            waiting = html.P(
+                f"{len(core.soundings(spec).ids):,} soundings are read. Each is inverted for one, "
+                "two and three objects, in the background."
             )
-        site = core.analysis(spec).metrics
+            return waiting, None, None, no_update
+        result = core.result(spec)
     except InputError as error:
         return problem(error), None, None, "open" if error.field else no_update
-    notes = core.batches(spec).notes if spec.kind == "soundings" else []
-    notes += ["These soundings are synthetic."] * (core.is_synthetic(spec) and not spec.is_example)
-    answer = [*(html.P(note, className="warning") for note in notes), card(view.answer(site))]
-    return answer, cards(view.among_published([site])), _READY.write(spec), no_update
+    answer = [card(result.answer())]
+    if result.synthetic and not spec.is_example:
+        answer.insert(0, html.P("These soundings are synthetic.", className="warning"))
+    return answer, cards(view.among_published([result.site.metrics])), _READY.write(spec), no_update
 
 
 @callback(
@@ -152,8 +145,8 @@ def show_details(data: object) -> tuple[Any, ...]:
         return None, True, True, True
     site, roc, fault = core.analysis(spec), None, None
     try:
-        if (found := core.outcomes(spec)) is not None:
-            roc = details.roc_before_and_after(site, found)
+        if check := core.channel_check(spec):
+            roc = details.roc_before_and_after(check)
     except InputError as error:
         fault = problem(error, title="The ground truth cannot be used")
     blocks = cards(
@@ -223,11 +216,10 @@ def open_in_stop_dig(clicks: int | None, data: object) -> tuple[Any, Any]:
     prevent_initial_call=True,
 )
 def open_in_scenario_design(clicks: int | None, data: object) -> tuple[Any, Any]:
-    return (
-        (DRAFT.write(Draft.of(core.for_scenario_design(_READY.need(data)))), "/scenario")
-        if clicks
-        else (no_update, no_update)
-    )
+    if not clicks:
+        return no_update, no_update
+    scenario = scenario_from_survey(core.result(_READY.need(data)))
+    return DRAFT.write(Draft.of(scenario)), "/scenario"
 
 
 def _dig_list(name: str, data: object) -> tuple[str, bytes]:

@@ -8,13 +8,14 @@ from dash import ALL, Input, Output, State, callback, html, no_update
 from dash.development.base_component import Component
 
 from dss_core.display.phrases import count
+from dss_core.emi.formats import read_sensor
 from dss_core.emi.library import built_in_items
 from dss_core.emi.sensors import Sensor, built_in_sensors
 from dss_core.errors import InputError
-from dss_core.forecast.formats.scenarios import read_sensor
 from dss_core.survey.ddd import METRICS, NEEDED, SiteMetrics, published_median
 from dss_core.survey.formats import soundings
-from dss_core.survey.formats.site_inputs import kind_of, read_metrics
+from dss_core.survey.formats.columns import kind_of
+from dss_core.survey.formats.metrics import read_metrics
 from pages._ui.state import Store
 from pages._ui.widgets import (
     REMEMBERED,
@@ -155,6 +156,8 @@ def _changed(chosen: Chosen, source: Any, value: Any) -> Chosen:
     if chosen.metrics:
         raise InputError("That needs soundings or polarizabilities. Upload them first.")
     if source == "site-sensor":
+        if chosen.site().kind != "soundings":
+            raise InputError("A sensor applies only to soundings, and these are polarizabilities.")
         sensor = read_sensor(uploaded(value).source())
         return Chosen(replace(chosen.site(), sensor=sensor), own_sensor=sensor)
     changes: dict[str, Any]
@@ -197,17 +200,18 @@ def show_source(data: object, drawn: object) -> tuple[Component, Any]:
     key = f"{spec.file.sha256} {chosen.own_sensor is None}"
     if key in str(drawn):
         return about, no_update
-    return about, [
-        html.Span(key, hidden=True),
-        choice(
-            _option("sensor"),
-            "Sensor",
-            [_FROM_FILE, *built_in_sensors(), *[_OWN] * bool(chosen.own_sensor)],
-            sensor,
-        ),
+    sensors = [_FROM_FILE, *built_in_sensors()]
+    if chosen.own_sensor:
+        sensors.append(_OWN)
+    for_soundings = [
+        choice(_option("sensor"), "Sensor", sensors, sensor),
         number(
             _option("height_m"), "Height (m)", spec.height_m, "Blank: the file's, or the usual."
         ),
+    ]
+    return about, [
+        html.Span(key, hidden=True),
+        *(for_soundings if spec.kind == "soundings" else []),
         number(
             _option("to_built_in"),
             "Factor to built-in units",

@@ -18,7 +18,7 @@ from dss_core.roc.binormal import BinormalFit, fit_binormal_counts
 from dss_core.roc.detection import Gaussians
 from dss_core.stopdig import entry as stop_dig
 from dss_core.stopdig.entry import ListSpec, StopRequest
-from dss_core.stopdig.settings import StopSettings
+from dss_core.stopdig.settings import COST_PER_DIG, StopSettings
 from pages._ui.blocks import card
 from pages._ui.graph import figure
 from pages._ui.state import DIG_LIST, SCENARIO
@@ -73,7 +73,7 @@ def layout(source: object) -> Component:
                 "roc-spread", "Spread of the TOI", 1, "1 is the same as clutter's.", **REMEMBERED
             ),
             number("roc-toi_share", "Anomalies that are TOI (%)", 7, **REMEMBERED),
-            number("roc-dig_cost", "Cost of a dig", 125, **REMEMBERED),
+            number("roc-dig_cost", "Cost of a dig", COST_PER_DIG, **REMEMBERED),
             number("roc-miss_cost", "Cost of a missed TOI", 50_000, "A placeholder.", **REMEMBERED),
             dmc.Checkbox(
                 id="roc-hull", label="Show my curve's concave hull", checked=False, **REMEMBERED

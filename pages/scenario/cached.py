@@ -2,40 +2,37 @@
 
 from dataclasses import dataclass
 
-from dss_core.forecast import design, performance, sweeps, validation
+from dss_core.forecast import design, entry, sweeps, validation
 from dss_core.forecast import typical as scene
 from dss_core.forecast.performance import Forecast
-from dss_core.forecast.proof import Proof, digs_to_prove
+from dss_core.forecast.proof import Proof
 from dss_core.forecast.scenario import Scenario
-from dss_core.forecast.show.report import forecast_report
 from dss_core.runtime.cache import cached
 from dss_core.runtime.executor import run_briefly
 from dss_core.runtime.jobs import Job
 
-forecast = cached(performance.forecast)
+forecast = cached(entry.forecast_site)
 typical = cached(scene.typical)
 by_separation = cached(sweeps.by_separation)
 
 
 @cached
 def reaches(scenario: Scenario) -> list[sweeps.Reach]:
-    return sweeps.reaches(forecast(scenario))
+    return forecast(scenario).reaches
 
 
 @cached
 def by_clearance_depth(scenario: Scenario) -> list[Forecast]:
-    return sweeps.by_clearance_depth(forecast(scenario))
+    return forecast(scenario).by_clearance_depth
 
 
 @cached
 def proof(scenario: Scenario) -> Proof:
-    return digs_to_prove(forecast(scenario))
+    return forecast(scenario).proof
 
 
 def report(scenario: Scenario) -> bytes:
-    return forecast_report(
-        forecast(scenario), proof(scenario), reaches(scenario), by_clearance_depth(scenario)
-    )
+    return forecast(scenario).report()
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,4 @@ def monte_carlo_job(
 @cached
 def first_look(scenario: Scenario) -> validation.Validation:
     """A run small enough to wait for."""
-    chunks = validation.MonteCarlo(scenario, 800).chunks()
-    result = validation.compare(forecast(scenario), run_briefly(validation.run_chunk, chunks))
-    assert result is not None  # a whole run has both classes
-    return result
+    return entry.validate_forecast(scenario, realisations=800, run=run_briefly)

@@ -8,7 +8,7 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, clientside_callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
-from dss_core.emi.formats import read_library
+from dss_core.emi.formats import read_library, read_sensor
 from dss_core.emi.library import built_in_items
 from dss_core.errors import InputError
 from dss_core.forecast.formats import scenarios
@@ -180,9 +180,11 @@ def _with_own_data(
         by_name = {each["name"]: each for each in [*draft.own.get("library", []), *added]}
         return replace(draft, own=draft.own | {"library": [*by_name.values()]})
     if kind == "sensor":
-        key, value = "sensor", scenarios.plain_data(scenarios.read_sensor(upload.source()))
+        key, value = "sensor", scenarios.plain_data(read_sensor(upload.source()))
     else:
-        named = scenarios.NoiseFile(upload.name, kind, item, factor)
+        named = scenarios.NoiseFile(
+            upload.name, kind, item if kind == "known item" else None, factor
+        )
         key, value = (
             "noise",
             scenarios.plain_data(

@@ -6,7 +6,7 @@ from dash import Input, Output, callback
 from dash.development.base_component import Component
 
 from dss_core.errors import InputError, check_range
-from dss_core.forecast.design import ranked
+from dss_core.forecast.entry import search_designs
 from dss_core.forecast.scenario import MAX_DEPTH_M
 from dss_core.forecast.show import summary as view
 from dss_core.runtime.jobs import Job, JobState
@@ -21,11 +21,8 @@ _SEARCH = Store("design-search", DesignSearch, "memory")
 
 
 def _render(search: DesignSearch, job: Job[Any, Any], _: JobState) -> Component:
-    return card(
-        view.designs(
-            ranked([each for batch in job.results() for each in batch]), search.depth_goal_m
-        )
-    )
+    found = search_designs(search.scenario, search.depth_goal_m, run=lambda *_: job.results())
+    return card(view.designs(found, search.depth_goal_m))
 
 
 _PANEL = JobPanel("design", "Find the best design", _SEARCH, design_job, _render)

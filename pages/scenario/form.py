@@ -81,7 +81,8 @@ class Form:
 
     def _classes(self, side: str, title: str, add: str) -> Component:
         own = [item["name"] for item in self.draft.own.get("library", [])]
-        items = list(dict.fromkeys([*own, *[FRAGMENTS] * (side == "clutter"), *built_in_items()]))
+        spread = [FRAGMENTS] if side == "clutter" else []
+        items = list(dict.fromkeys([*own, *spread, *built_in_items()]))
         size, rows = self.draft.size(side), []
         for index in range(size):
             at = f"{side}.{index}"

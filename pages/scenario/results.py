@@ -24,7 +24,6 @@ from dss_core.errors import InputError
 from dss_core.forecast.scenario import Scenario
 from dss_core.forecast.show import charts
 from dss_core.forecast.show import summary as view
-from dss_core.forecast.typical import ceilings
 from pages._ui.blocks import card, cards
 from pages._ui.graph import figure
 from pages._ui.shell import aria
@@ -156,7 +155,7 @@ def show_details(data: object) -> list[Component] | None:
         charts.polarizabilities(core.typical(scenario), scenario.method),
         charts.statistic(core.forecast(scenario)),
         charts.sketch(scenario),
-        view.ceiling(ceilings(scenario)),
+        view.ceiling(core.forecast(scenario).ceilings),
         view.inputs(scenario),
     ]
     return [

@@ -1,13 +1,13 @@
 import re
 
 import psutil
+from msgspec.structs import replace
 from playwright.sync_api import expect
 from serving import choose, download, serving, upload
 
 from dss_core.forecast.formats.scenarios import read_scenario, write_scenario
 from dss_core.forecast.performance import forecast
 from dss_core.forecast.presets import EXAMPLE
-from dss_core.records import changed
 from dss_core.tables.reading import Source
 from dss_core.tables.writing import to_csv
 
@@ -83,14 +83,14 @@ def test_a_killed_monte_carlo_is_reported_and_resumes(open_page, tmp_path):
         page.close()
 
 
-def test_from_a_simulated_site_to_a_verdict(page, command, shared, tmp_path):
+def test_from_a_simulated_site_to_a_verdict(page, command, data, tmp_path):
     (tmp_path / "site.toml").write_text(
-        write_scenario(changed(EXAMPLE, clutter=(changed(EXAMPLE.clutter[0], count=500),)))
+        write_scenario(replace(EXAMPLE, clutter=(replace(EXAMPLE.clutter[0], count=500),)))
     )
     command("simulate-site", tmp_path / "site.toml", "--out", tmp_path / "site.h5")
     answer = page.locator("#site-answer")
     page.goto("/difficulty")
-    upload(page, "site-upload", shared / "published_sites.csv")
+    upload(page, "site-upload", data / "published_sites.csv")
     expect(answer).to_contain_text("Pole Mtn is harder than")
     choose(page, "Site in focus", "Spencer N")
     expect(answer).to_contain_text("Spencer N is harder than")

@@ -5,12 +5,12 @@ import io
 
 import pypdf
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 from serving import choose, download, serving, upload
 
 from dss_core.forecast.formats.scenarios import write_scenario
 from dss_core.forecast.presets import EXAMPLE
-from dss_core.records import changed
 
 
 def go(page, name):
@@ -62,9 +62,9 @@ def test_a_manager_decides_whether_to_classify(page):
 
 @pytest.fixture
 def survey(command, tmp_path):
-    toi = tuple(changed(target, count=20) for target in EXAMPLE.toi)
-    scenario = changed(
-        EXAMPLE, toi=toi, clutter=(changed(EXAMPLE.clutter[0], count=340),), noise="quiet"
+    toi = tuple(replace(target, count=20) for target in EXAMPLE.toi)
+    scenario = replace(
+        EXAMPLE, toi=toi, clutter=(replace(EXAMPLE.clutter[0], count=340),), noise="quiet"
     )
     (tmp_path / "site.toml").write_text(write_scenario(scenario))
     command("simulate-site", tmp_path / "site.toml", "--out", tmp_path / "site.h5")

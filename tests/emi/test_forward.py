@@ -3,6 +3,7 @@ import pytest
 from geoana.em.static import CircularLoopWholeSpace, LineCurrentWholeSpace
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from scipy.spatial.transform import Rotation
 
 from dss_core import InputError
@@ -10,7 +11,6 @@ from dss_core.emi.forward import Scenes, coils_of, orientation, soundings
 from dss_core.emi.kernels.dipole import design_at, fields_at
 from dss_core.emi.library import built_in_items
 from dss_core.emi.sensors import LogGates, Loops, Sensor, built_in_sensors, find_sensor
-from dss_core.records import changed
 
 POINTS = np.random.default_rng(0).uniform([-1, -1, -1], [1, 1, 0], (50, 3))
 CURVES = np.array([[[3.0, 2], [1, 0.7], [0.5, 0.1]]])
@@ -82,7 +82,7 @@ def test_turning_sensor_and_object_together_changes_nothing(angles, turn):
     }
     place = np.array([0.1, 0.2, -0.3])
     moved = scene(rotation.apply(place), (angles[0], angles[1] + turn, angles[2]))
-    assert soundings(changed(sensor, **turned), moved) == pytest.approx(
+    assert soundings(replace(sensor, **turned), moved) == pytest.approx(
         soundings(sensor, scene(place, angles)), abs=1e-9
     )
 

@@ -1,22 +1,23 @@
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from scipy import stats
 from scipy.spatial import KDTree
 
 from dss_core.emi.noise import MeasuredNoise
 from dss_core.forecast import design
+from dss_core.forecast.entry import validate_forecast
 from dss_core.forecast.performance import Curve, digs_to_find, forecast
 from dss_core.forecast.presets import EXAMPLE, look_alike, two_objects
 from dss_core.forecast.proof import digs_to_prove
 from dss_core.forecast.scenario import Costs, Neighbours, Normal, Scenario, Target
 from dss_core.forecast.show import summary as view
 from dss_core.forecast.site_model import separations, share_with_neighbours, site_model
-from dss_core.forecast.statistic import Effort, sample_statistic
+from dss_core.forecast.statistic import Effort, sample_statistics
 from dss_core.forecast.sweeps import at_depth, by_clearance_depth, reaches, share_ahead
 from dss_core.forecast.typical import ceilings, typical
-from dss_core.forecast.validation import MonteCarlo, compare, repeat_typical_scene, run_chunk
-from dss_core.records import changed
-from dss_core.runtime.executor import run_tasks
+from dss_core.forecast.validation import repeat_typical_scene
+from dss_core.runtime.executor import limited_to
 
 SIX_GEOMETRIES = [(0.25, gap, "same depth") for gap in (0.3, 0.2, 0.1)] + [
     (0.3, gap, "above") for gap in (0.2, 0.15, 0.1)
@@ -24,9 +25,8 @@ SIX_GEOMETRIES = [(0.25, gap, "same depth") for gap in (0.3, 0.2, 0.1)] + [
 
 
 def validate(scenario, n=6000, workers=None):
-    return compare(
-        forecast(scenario), run_tasks(run_chunk, MonteCarlo(scenario, n).chunks(), workers)
-    )
+    with limited_to(workers):
+        return validate_forecast(scenario, realisations=n)
 
 
 @pytest.mark.parametrize(("depth", "gap", "placement"), SIX_GEOMETRIES)
@@ -52,26 +52,26 @@ def test_standard_deviations_match_real_inversions(depth, gap, placement):
     ],
 )
 def test_figure_13_matches_real_inversions(depth, gap, features, noise_scale):
-    result = validate(changed(look_alike(depth, gap), features=features, noise_scale=noise_scale))
+    result = validate(replace(look_alike(depth, gap), features=features, noise_scale=noise_scale))
     assert 0.55 < result.curve.area < 0.99
     assert abs(result.area_gap) < max(0.02, 1.5 * result.area_error)
     assert result.agreement in ("agree", "unsure")
 
 
 def test_correlated_noise_matches_real_inversions_and_matters():
-    white = changed(look_alike(0.3, 0.2), noise_scale=0.7)
+    white = replace(look_alike(0.3, 0.2), noise_scale=0.7)
     model = site_model(white)
     by_gate = tuple(map(tuple, (0.9 ** np.abs(np.subtract.outer(range(42), range(42)))).tolist()))
     noise = MeasuredNoise(
         tuple(model.sensor.time_ms), tuple(model.noise.std), by_gate, to_built_in=1
     )
-    result = validate(changed(white, noise=noise, noise_scale=1), 4000)
+    result = validate(replace(white, noise=noise, noise_scale=1), 4000)
     assert abs(result.area_gap) < 0.02
     assert result.curve.area < forecast(white).curve.area - 0.05
 
 
 def test_an_optimistic_method_is_called_out():
-    assert validate(changed(look_alike(0.3, 0.1), method="linear"), 2000).agreement == "optimistic"
+    assert validate(replace(look_alike(0.3, 0.1), method="linear"), 2000).agreement == "optimistic"
 
 
 def test_the_number_of_workers_changes_nothing():
@@ -86,7 +86,7 @@ def test_no_forecast_beats_the_ideal_observer(noise_scale, features):
     toi = Target("37mm", 10, 0.3, orientation="vertical")
     known = Scenario(
         (toi,),
-        (changed(toi, scale=0.9),),
+        (replace(toi, scale=0.9),),
         offset_m=0,
         noise_scale=noise_scale,
         features=features,
@@ -120,15 +120,15 @@ def test_depths_and_cost():
     whole = forecast(EXAMPLE)
     small, large = reaches(whole)
     assert small.classification_m < small.detection_m < large.detection_m
-    there = sample_statistic(
-        site_model(EXAMPLE), [at_depth(small.target, small.classification_m)], Effort()
+    (there,) = sample_statistics(
+        site_model(EXAMPLE), [[at_depth(small.target, small.classification_m)]], Effort()
     )
     assert share_ahead(there, whole.clutter_median) == pytest.approx(0.95, abs=0.03)
     assert np.all(np.diff([each.find_all.cost for each in by_clearance_depth(whole)]) > 0)
 
 
 def test_designs_that_meet_the_goal_come_first_by_cost():
-    found = design.ranked(design.designs_at((changed(EXAMPLE, channels=None), 0.55)))
+    found = design.ranked(design.designs_at((replace(EXAMPLE, channels=None), 0.55)))
     meeting = [each.find_all.cost for each in found if each.meets_goal]
     assert 0 < len(meeting) < len(found)
     assert [each.find_all.cost for each in found[: len(meeting)]] == sorted(meeting)
@@ -137,7 +137,7 @@ def test_designs_that_meet_the_goal_come_first_by_cost():
 
 def test_no_saving_is_promised_where_toi_hide():
     hidden = Target("37mm", 3, (0.75, 0.8))
-    result = forecast(changed(EXAMPLE, toi=(Target("105mm", 60, (0.1, 0.4)), hidden)))
+    result = forecast(replace(EXAMPLE, toi=(Target("105mm", 60, (0.1, 0.4)), hidden)))
     assert result.too_deep == [hidden]
     assert not digs_to_prove(result).holds
     assert view.answer(result).tone == "bad"

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from dss_core import InputError
 from dss_core.emi.formats import read_library, read_noise
@@ -10,9 +11,9 @@ from dss_core.emi.sensors import find_sensor
 from dss_core.forecast.formats.scenarios import load_scenario, read_scenario, write_scenario
 from dss_core.forecast.presets import EXAMPLE, PRESETS
 from dss_core.forecast.site_model import site_model
-from dss_core.records import changed
 from dss_core.survey.ddd import NEEDED
-from dss_core.survey.formats.site_inputs import read_metrics, read_polarizabilities
+from dss_core.survey.formats.metrics import read_metrics
+from dss_core.survey.formats.polarizabilities import read_polarizabilities
 from dss_core.tables.reading import Source
 from dss_core.tables.writing import to_csv
 from pages.scenario.draft import Draft
@@ -29,7 +30,7 @@ def read(text):
 
 
 @pytest.mark.parametrize(
-    "scenario", [*PRESETS.values(), changed(EXAMPLE, sensor=find_sensor("MPV"))]
+    "scenario", [*PRESETS.values(), replace(EXAMPLE, sensor=find_sensor("MPV"))]
 )
 def test_toml_and_form_keep_a_scenario_whole(scenario):
     assert read(write_scenario(scenario).replace("\n", "\r\n").encode("utf-8-sig")) == scenario

@@ -13,8 +13,8 @@ from dss_core.stopdig.sites import Site
 CHAKRABORTY = ([1, 2, 8, 19, 30], [22, 12, 5, 6, 5])
 
 
-def test_published_fits(shared):
-    rows = list(csv.DictReader((shared / "binormal_fits.csv").read_text().splitlines()))
+def test_published_fits(data):
+    rows = list(csv.DictReader((data / "binormal_fits.csv").read_text().splitlines()))
     assert len(rows) == 11
     for row in rows:
         fit = fit_binormal_counts(

@@ -8,8 +8,8 @@ from scipy.special import expit
 from dss_core.survey.ddd import FalseAlarmModel, category, drivers, published_sites
 
 
-def test_published_values_and_categories(command, shared):
-    path = shared / "published_sites.csv"
+def test_published_values_and_categories(command, data):
+    path = data / "published_sites.csv"
     rows = list(csv.DictReader(path.read_text().splitlines()))
     sites = command("difficulty", path)["sites"]
     assert len(sites) == 14
@@ -23,9 +23,9 @@ def test_published_values_and_categories(command, shared):
     ]
 
 
-def test_bad_metrics_name_their_cell(refusal, shared, tmp_path):
+def test_bad_metrics_name_their_cell(refusal, data, tmp_path):
     path = tmp_path / "sites.csv"
-    path.write_text((shared / "published_sites.csv").read_text().replace("36.81", "368"))
+    path.write_text((data / "published_sites.csv").read_text().replace("36.81", "368"))
     assert "row 2: column 'pol_reliability'" in refusal("difficulty", path)
     path.write_text("site,zmos\na,1\n")
     assert "no column for msnr" in refusal("difficulty", path)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from benchmarks.simulated_sites import analysed, false_alarm_rate
 from dss_core import InputError
@@ -13,16 +14,15 @@ from dss_core.emi.noise import PRESETS
 from dss_core.forecast.formats.scenarios import load_scenario, write_scenario
 from dss_core.forecast.presets import EXAMPLE
 from dss_core.forecast.scenario import Target
-from dss_core.records import changed
-from dss_core.survey.formats.soundings import open_soundings
+from dss_core.survey.formats.soundings import read_recording
 from dss_core.tables.writing import to_csv
 
 
 def sized(toi, clutter, **changes):
-    return changed(
+    return replace(
         EXAMPLE,
         toi=(Target("37mm", toi, (0.05, 0.3)),),
-        clutter=(changed(EXAMPLE.clutter[0], count=clutter),),
+        clutter=(replace(EXAMPLE.clutter[0], count=clutter),),
         **changes,
     )
 
@@ -177,9 +177,8 @@ def test_any_bytes_give_soundings_or_our_own_error(tmp_path, start, length, nois
     )
     at, path = start % len(sample), tmp_path / "file"
     path.write_bytes(sample[:at] + noise + sample[at + length :])
-    (tmp_path / "converted").unlink(missing_ok=True)
     try:
-        assert open_soundings("file", path, tmp_path / "converted").survey().n_receivers
+        assert read_recording("file", path).data.shape[2]
     except InputError as error:
         assert "file" in str(error)
 
@@ -191,8 +190,8 @@ def test_a_truncated_or_damaged_hdf5_file_is_refused(simulate, tmp_path):
         damaged[rng.integers(8, 6000)] = rng.integers(256)
         (tmp_path / "damaged").write_bytes(damaged)
         try:
-            file = open_soundings("damaged", tmp_path / "damaged", tmp_path / "converted")
-            assert len(file.read(0, 20)) == len(file.survey().ids)
+            file = read_recording("damaged", tmp_path / "damaged")
+            assert len(file.read(0, 20)) == len(file.ids)
         except InputError:
             refused += 1
     assert refused >= 1

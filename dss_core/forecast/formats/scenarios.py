@@ -1,7 +1,5 @@
 """Scenarios as TOML. A saved scenario holds all its data; one written by hand may name files."""
 
-import tempfile
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,18 +7,19 @@ from typing import Any
 import msgspec
 import numpy as np
 import tomli_w
+from msgspec.structs import replace
 
-from dss_core.emi.formats import read_library, read_noise
+from dss_core.emi.formats import is_sensor_file, read_library, read_noise, read_toml
 from dss_core.emi.library import MeasuredItem, find_item
 from dss_core.emi.noise import MeasuredNoise
 from dss_core.emi.sensors import Sensor
 from dss_core.errors import InputError
 from dss_core.forecast.scenario import Scenario
-from dss_core.records import Record, changed, parse
+from dss_core.records import Record, parse
 from dss_core.tables.reading import Source
 
 FORMAT = 1
-_MAX_BYTES = 5_000_000
+_MOST_SOUNDINGS = 200  # that noise is measured from
 
 
 class NoiseFile(Record, frozen=True):
@@ -35,19 +34,6 @@ class NoiseFile(Record, frozen=True):
 class _LibraryFile(Record, frozen=True):
     file: str
     to_built_in: float | None = None
-
-
-def read_toml(source: Source) -> dict[str, Any]:
-    if len(source.content) > _MAX_BYTES:
-        raise InputError(f"{source.name} is over the limit of {_MAX_BYTES // 10**6} MB.")
-    try:
-        return tomllib.loads(source.text())
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{source.name} is not valid TOML: {error}.") from error
-
-
-def read_sensor(source: Source) -> Sensor:
-    return parse(read_toml(source), Sensor)
 
 
 def read_scenario(source: Source, folder: Path | None = None) -> Scenario:
@@ -67,7 +53,7 @@ def read_scenario(source: Source, folder: Path | None = None) -> Scenario:
             f"{source.name} has format {version}, and this version reads format {FORMAT}. "
             "Upgrade uxo-dss."
         )
-    if str(data.get("sensor")).lower().endswith(".toml"):
+    if is_sensor_file(data.get("sensor")):
         data["sensor"] = read_toml(Source.from_path(beside(data["sensor"])))
     if isinstance(data.get("library"), list):
         data["library"] = [item for entry in data["library"] for item in _items(entry, beside)]
@@ -79,6 +65,17 @@ def read_scenario(source: Source, folder: Path | None = None) -> Scenario:
 
 def load_scenario(path: Path) -> Scenario:
     return read_scenario(Source.from_path(path), path.parent)
+
+
+def files_of(path: Path) -> list[Path]:
+    """A scenario's own file, and those that it names for its sensor, noise and library."""
+    data = read_toml(Source.from_path(path))
+    library = data.get("library")
+    tables = [data.get("noise"), *(library if isinstance(library, list) else [])]
+    names = [table["file"] for table in tables if isinstance(table, dict) and "file" in table]
+    if is_sensor_file(data.get("sensor")):
+        names.append(data["sensor"])
+    return [path, *(path.parent / str(name) for name in names)]
 
 
 def _items(entry: object, beside: Callable[[str], Path]) -> list[object]:
@@ -93,25 +90,26 @@ def _items(entry: object, beside: Callable[[str], Path]) -> list[object]:
 
 def noise_from_file(named: NoiseFile, path: Path, scenario: dict[str, Any]) -> MeasuredNoise:
     """`scenario` is plain data, and gives the sensor and the library."""
+    if named.known_item is not None and named.holds != "known item":
+        raise InputError('known_item applies only with holds = "known item".', field="known_item")
     if named.holds == "std":
         return read_noise(Source(named.file, Source.from_path(path).content), named.to_built_in)
     if named.holds not in ("backgrounds", "known item"):
         raise InputError(f"holds is '{named.holds}'; use std, backgrounds or known item.")
     # These load numba and h5py, which most scenarios do not need in order to be read.
     from dss_core.emi import measured_noise as measured  # noqa: PLC0415
-    from dss_core.survey.formats.soundings import open_soundings  # noqa: PLC0415
+    from dss_core.survey.formats.soundings import read_recording  # noqa: PLC0415
 
-    with tempfile.TemporaryDirectory() as scratch:
-        file = open_soundings(named.file, path, Path(scratch, "soundings.h5"))
-        survey, backgrounds, data = file.survey(), file.backgrounds(), file.read(0, 200)
+    recording = read_recording(named.file, path)
+    backgrounds, data = recording.complete_backgrounds(), recording.read(0, _MOST_SOUNDINGS)
     data = data[np.isfinite(data).all(axis=(1, 2))]
     if named.holds == "backgrounds":
         std = measured.background_std(
             measured.without_outliers(backgrounds if len(backgrounds) else data)
         )
-        factor = named.to_built_in or survey.to_built_in
+        factor = named.to_built_in or recording.notes.to_built_in()
         return MeasuredNoise(
-            tuple(survey.time_ms.tolist()),
+            tuple(recording.time_ms.tolist()),
             tuple(std.tolist()),
             to_built_in=factor,
             basis="from background soundings",
@@ -122,10 +120,10 @@ def noise_from_file(named: NoiseFile, path: Path, scenario: dict[str, Any]) -> M
     )
     if (item := find_item(named.known_item or "", context.library)) is None:
         raise InputError("The known item must be one library item.")
-    sensor = survey.fitted(context.sensor, context.height_m)
+    sensor, _ = recording.sensor(context.sensor, context.height_m)
     data -= backgrounds.mean(axis=0) if len(backgrounds) else 0
     noise = measured.noise_from_known_item(sensor, data, item.curves(sensor.time_ms), item.name)
-    return changed(noise, to_built_in=None if getattr(item, "to_built_in", 1) is None else 1.0)
+    return replace(noise, to_built_in=None if getattr(item, "to_built_in", 1) is None else 1.0)
 
 
 class _Context(Record, frozen=True):

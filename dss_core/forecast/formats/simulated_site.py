@@ -6,27 +6,24 @@ from pathlib import Path
 import numpy as np
 
 from dss_core.arrays import Floats
-from dss_core.errors import InputError, check_range
+from dss_core.errors import check_range
 from dss_core.forecast.simulated_site import SimulatedSite
-from dss_core.survey.formats import soundings
-from dss_core.tables.writing import to_csv
+from dss_core.survey.formats import hdf5
+from dss_core.survey.formats.recording import MAX_ANOMALIES
+from dss_core.tables.writing import table_bytes
 
 
-def truth_table(site: SimulatedSite) -> bytes:
+def truth_table(site: SimulatedSite, name: str) -> bytes:
+    """XLSX if the name ends that way, otherwise CSV."""
     targets = (*site.scenario.toi, *site.scenario.clutter)
     results = np.where(site.toi, "TOI", "clutter").tolist()
-    return to_csv(
-        {
-            "target_id": site.ids,
-            "result": results,
-            "item": [str(targets[kind]) for kind in site.classes],
-        }
-    )
+    items = [str(targets[kind]) for kind in site.classes]
+    return table_bytes(name, {"target_id": site.ids, "result": results, "item": items})
 
 
 def write_soundings(site: SimulatedSite, path: Path) -> None:
     """A long CSV if the name ends that way, otherwise HDF5."""
-    check_range("The number of anomalies", len(site.ids), 1, soundings.MAX_ANOMALIES)
+    check_range("The number of anomalies", len(site.ids), 1, MAX_ANOMALIES)
     sensor, noise = site.model.sensor, site.scenario.noise
     notes: dict[str, object] = {
         "sensor": sensor.name,
@@ -43,9 +40,14 @@ def write_soundings(site: SimulatedSite, path: Path) -> None:
     def stored(values: Floats) -> Floats:
         return values.mT.reshape(len(values), *shape, -1)
 
-    places = {"easting": site.easting, "northing": site.northing}
-    with soundings.writing(
-        path, site.ids, sensor.time_ms, shape, stored(site.backgrounds()), places, notes
+    with hdf5.writing(
+        path,
+        ids=site.ids,
+        time_ms=sensor.time_ms,
+        background=stored(site.backgrounds()),
+        easting=site.easting,
+        northing=site.northing,
+        notes=notes,
     ) as data:
         start = 0
         for batch in site.batches():
@@ -65,18 +67,11 @@ def _write_long_csv(site: SimulatedSite, path: Path, notes: dict[str, object]) -
             yield (template % tuple(sounding.T.ravel().tolist())).replace("@", start)
 
     backgrounds = site.backgrounds()
-    try:
-        with path.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(f"# {key}: {value}\n" for key, value in notes.items())
-            file.write("id,kind,transmitter,receiver,time_ms,value\n")
-            file.writelines(
-                rows((f"BG-{i + 1},background" for i in range(len(backgrounds))), backgrounds)
-            )
-            file.writelines(
-                rows(
-                    (f"{name}," for name in site.ids),
-                    (one for batch in site.batches() for one in batch),
-                )
-            )
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+    soundings = (one for batch in site.batches() for one in batch)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(f"# {key}: {value}\n" for key, value in notes.items())
+        file.write("id,kind,transmitter,receiver,time_ms,value\n")
+        file.writelines(
+            rows((f"BG-{i + 1},background" for i in range(len(backgrounds))), backgrounds)
+        )
+        file.writelines(rows((f"{name}," for name in site.ids), soundings))

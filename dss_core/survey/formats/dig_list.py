@@ -6,34 +6,34 @@ from dss_core.arrays import Floats, Ints
 from dss_core.stopdig.formats.dig_file import read_dig_list
 from dss_core.survey.site import SiteAnalysis
 from dss_core.tables.reading import Source
-from dss_core.tables.writing import table_bytes
+from dss_core.tables.writing import Columns, table_bytes
+
+
+def columns(
+    site: SiteAnalysis, easting: Floats | None = None, northing: Floats | None = None
+) -> Columns:
+    """Cannot-analyze anomalies come first, each with its reason. None is an empty cell."""
+    unusable, items = np.flatnonzero(np.isinf(site.ranking.misfit)).tolist(), [*site.library]
+    ranked = site.dig_order.tolist()
+    rows, blank = unusable + ranked, [None] * len(unusable)
+    table: dict[str, list[object]] = {
+        "target_id": [site.ids[i] for i in rows],
+        "rank": [*blank, *range(1, len(ranked) + 1)],
+        "category": ["cannot analyze" if site.problems[i] else None for i in rows],
+        "misfit": [*blank, *(float(f"{value:.5g}") for value in site.ranking.misfit[ranked])],
+        "best_match": [*blank, *(items[item] for item in site.ranking.item[ranked])],
+    }
+    optional = {"depth_m": site.depth_m.round(2), "easting": easting, "northing": northing}
+    for title, values in optional.items():
+        if values is not None and np.isfinite(values).any():
+            table[title] = [each if np.isfinite(each) else None for each in values[rows].tolist()]
+    return table | {"note": [site.problems[i] or None for i in rows], "result": [None] * len(rows)}
 
 
 def dig_list(
     site: SiteAnalysis, name: str, easting: Floats | None = None, northing: Floats | None = None
 ) -> bytes:
-    """Cannot-analyze anomalies come first, each with its reason."""
-    unusable, names = np.flatnonzero(np.isinf(site.ranking.misfit)).tolist(), [*site.library]
-    order = site.dig_order.tolist()
-    rows, blank = unusable + order, [""] * len(unusable)
-    columns: dict[str, list[object]] = {
-        "target_id": [site.ids[i] for i in rows],
-        "rank": [*blank, *range(1, len(order) + 1)],
-        "category": [*["cannot analyze"] * len(unusable), *[""] * len(order)],
-        "misfit": [*blank, *(float(f"{value:.5g}") for value in site.ranking.misfit[order])],
-        "best_match": [*blank, *(names[item] for item in site.ranking.item[order])],
-    }
-    for title, values in (
-        ("depth_m", site.depth_m.round(2)),
-        ("easting", easting),
-        ("northing", northing),
-    ):
-        if values is not None and np.isfinite(values).any():
-            columns[title] = [
-                value if np.isfinite(value) else "" for value in values[rows].tolist()
-            ]
-    columns |= {"note": [site.problems[i] for i in rows], "result": [""] * len(rows)}
-    return table_bytes(name, columns, ["target_id"])
+    return table_bytes(name, columns(site, easting, northing), ["target_id"])
 
 
 def outcomes(site: SiteAnalysis, results: Source) -> Ints:

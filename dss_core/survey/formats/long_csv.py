@@ -1,9 +1,8 @@
 """Soundings as a long CSV, one row a datum. It is streamed, and its rows may come in any order."""
 
-import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
@@ -12,25 +11,19 @@ import numpy as np
 import pandas as pd
 
 from dss_core.arrays import Floats, Ints
-from dss_core.emi.formats import ID, TIME, milliseconds_in
+from dss_core.emi.formats import milliseconds_in
 from dss_core.errors import InputError, check_range
-from dss_core.survey.formats import soundings
-from dss_core.tables.numbers import read_numbers
+from dss_core.survey.formats.columns import COMMENT_MARKS, HEAD_BYTES, SOUNDINGS, head_of
+from dss_core.survey.formats.notes import Notes, notes_in_lines
+from dss_core.survey.formats.recording import MAX_ANOMALIES, Recording, Stored
+from dss_core.tables.numbers import is_dummy, read_numbers
 from dss_core.tables.reading import Source, Table, plain, read_named_columns
 
-_NEEDED = {
-    **ID,
-    "transmitter": ("tx",),
-    "receiver": ("rx",),
-    **TIME,
-    "value": ("data", "datum"),
-}
 _OPTIONAL: dict[str, tuple[str, ...]] = {"kind": (), "easting": ("x",), "northing": ("y",)}
-_NOTE = re.compile(
-    r"^\W*(sensor|height[^:=\n]*?|to.built.in|synthetic)\s*[:=]\s*([^\r\n;\t\"]*?)[,;\t \"]*$",
-    re.M | re.I,
-)
-_HEAD_BYTES, _CHUNK_ROWS = 2**18, 500_000
+_TEXT = ("id", "kind")
+_LABELS = ("transmitter", "receiver", "time_ms")
+_CHUNK_ROWS, _HEAD_ROWS = 500_000, 100
+_MOST_LABELS = 100_000
 
 
 @dataclass
@@ -45,149 +38,158 @@ class _Seen:
     chunks: int = 0
 
 
-def convert(name: str, path: Path, target: Path) -> None:
-    start = Source.from_path(path, _HEAD_BYTES).content
-    if len(start) == _HEAD_BYTES:  # end on a whole line, in an 8-bit or a 16-bit encoding
-        end = max(start.rfind(b"\n"), start.rfind(b"\r")) + 1
-        start = start[: end + (end % 2) * start.startswith(b"\xff\xfe")]
-    head = Source(name, start)
-    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        try:
-            with Path(scratch, "rows").open("w+b") as spool:
-                seen = _spool(name, _chunks(head, path), spool)
-                spool.seek(0)
-                grid = [_usual(name, counts) for counts in seen.labels]
-                cube = _assemble(name, seen, grid, spool)
-        except InputError:
-            raise
-        except (ValueError, OSError) as error:  # pandas's parser errors are ValueErrors
-            raise InputError(
-                f"{name} cannot be read as a table of soundings: {str(error).strip()}"
-            ) from error
-        is_background = np.array([background for background, _ in seen.slots])
-        ids = [name for background, name in seen.slots if not background]
-        places = np.array(
-            [
-                seen.places.get(slot, (np.nan,) * 2)
-                for slot in np.flatnonzero(~is_background).tolist()
-            ]
-        )
-        arrays = (
-            dict(zip(("easting", "northing"), places.T, strict=True)) if seen.places and ids else {}
-        )
-        notes = _notes(head)
-        with soundings.writing(
-            Path(scratch, "h5"), ids, grid[2], cube.shape[1:3], cube[is_background], arrays, notes
-        ) as data:
-            data[...] = cube[~is_background]
-        Path(scratch, "h5").replace(target)
-
-
-def _notes(head: Source) -> dict[str, str]:
-    """From lines such as '# height_m: 0.16' above the header."""
-    notes = {}
-    for typed, value in _NOTE.findall(head.text()[:5000].replace("\r", "\n")):
-        key = plain(typed).replace(" ", "_")
-        if key.startswith("height") and key not in ("height", "height_m"):
-            raise InputError(f"{head.name} gives '{typed}'; write it as height_m, in metres.")
-        notes["height_m" if key == "height" else key] = (
-            value if key == "sensor" else value.replace(",", ".")
-        )
-    return notes
-
-
-def _chunks(head: Source, path: Path) -> Iterator[pd.DataFrame]:
-    """Frames whose columns are the roles. A cell that is not a number is NaN."""
-    table, headers = read_named_columns(head, _NEEDED, _OPTIONAL, _HEAD_BYTES)
+def read(name: str, path: Path) -> Recording:
+    head = head_of(path, name)
+    table, headers = read_named_columns(head, SOUNDINGS, _OPTIONAL, HEAD_BYTES)
     if table.separator is None:
-        raise InputError(f"{head.name} is a workbook. Soundings are read from CSV or HDF5.")
-    numeric = [role for role in headers if role not in ("id", "kind")]
-    comma = any("," in cell for cell in table.columns[headers["time_ms"]])
+        raise InputError(f"{name} is a workbook. Soundings are read from CSV or HDF5.")
+    notes = notes_in_lines(name, head.text().splitlines()[: table.header_row - 1])
+    return _recording(table, headers, _chunks(head, path, table, headers), notes)
+
+
+def from_frame(name: str, frame: pd.DataFrame) -> Recording:
+    """A DataFrame with the same columns, which is too long to be read as text."""
+    if any(frame.index.names):
+        frame = frame.reset_index()
+    head = Source.of(frame.head(_HEAD_ROWS), name)
+    table, headers = read_named_columns(head, SOUNDINGS, _OPTIONAL)
+    columns = frame.iloc[:, [table.places[header] for header in headers.values()]]
+    columns = columns.set_axis([*headers], axis="columns").reset_index(drop=True)
+    chunks = (columns[start : start + _CHUNK_ROWS] for start in range(0, len(frame), _CHUNK_ROWS))
+    return _recording(table, headers, chunks, Notes(name))
+
+
+def _chunks(
+    head: Source, path: Path, table: Table, headers: dict[str, str]
+) -> Iterator[pd.DataFrame]:
+    """The file's rows, with a column for each role."""
     roles = {table.places[header]: role for role, header in headers.items()}
+    has_decimal_commas = any("," in cell for cell in table.columns[headers["time_ms"]])
     with pd.read_csv(
         path,
         sep=table.separator,
-        decimal="," if comma else ".",
+        decimal="," if has_decimal_commas else ".",
         encoding=head.decoded().original_encoding,
         encoding_errors="replace",
         header=None,
         names=range(max(table.places.values()) + 2),
         index_col=False,
         skiprows=table.header_row,
-        dtype={place: "category" for place, role in roles.items() if role not in numeric},
+        dtype={place: "category" for place, role in roles.items() if role in _TEXT},
         keep_default_na=False,
-        na_values={place: [""] for place, role in roles.items() if role in numeric},
+        na_values={place: [""] for place, role in roles.items() if role not in _TEXT},
         skipinitialspace=True,
         low_memory=False,
         chunksize=_CHUNK_ROWS,
     ) as reader:
-        for raw in reader:
-            frame = raw[[*roles]].rename(columns=roles)
-            for role in numeric:
-                if frame[role].dtype.kind not in "if":
-                    cells = {headers[role]: frame[role].fillna("").astype(str).str.strip().tolist()}
-                    rows = (frame.index + table.header_row + 1).tolist()
-                    frame[role] = read_numbers(
-                        Table(head.name, cells, rows, table.separator), headers[role]
-                    )
-            frame["time_ms"] *= milliseconds_in(headers["time_ms"])
-            yield frame
+        for chunk in reader:
+            yield chunk[[*roles]].rename(columns=roles)
+
+
+def _recording(
+    table: Table, headers: dict[str, str], chunks: Iterable[pd.DataFrame], notes: Notes
+) -> Recording:
+    """Two passes: one learns the soundings, loops and gates, and one puts each value in place."""
+    name = table.name
+    try:
+        with tempfile.TemporaryFile() as spool:
+            seen = _spool(name, (_typed(chunk, table, headers) for chunk in chunks), spool)
+            spool.seek(0)
+            grid = [_usual(name, counts) for counts in seen.labels]
+            cube = _assemble(name, seen, grid, spool)
+    except InputError:
+        raise
+    except (ValueError, OSError) as error:  # pandas's parser errors are ValueErrors
+        reason = str(error).strip()
+        raise InputError(f"{name} cannot be read as a table of soundings: {reason}") from error
+
+    is_background = np.array([background for background, _ in seen.slots])
+    arrays: dict[str, Stored] = {
+        "id": np.array([each for background, each in seen.slots if not background], object),
+        "time_ms": grid[-1],
+        "data": cube[~is_background],
+        "background": cube[is_background],
+    }
+    if seen.places:
+        places = np.array([seen.places[slot] for slot in seen.slots.values()])
+        arrays["easting"], arrays["northing"] = places[~is_background].T
+    return Recording.of(name, arrays, notes)
+
+
+def _typed(chunk: pd.DataFrame, table: Table, headers: dict[str, str]) -> pd.DataFrame:
+    """Text as categories, and the rest as numbers, with NaN for a dummy or for anything else."""
+    columns = {}
+    for role, header in headers.items():
+        column = chunk[role]
+        if role in _TEXT:
+            columns[role] = column.astype("category")
+            continue
+        if column.dtype.kind in "iuf":
+            numbers = column.to_numpy(float, na_value=np.nan)
+        else:
+            cells = {header: column.astype(str).fillna("").str.strip().tolist()}
+            rows = (chunk.index + table.header_row + 1).tolist()
+            numbers = read_numbers(Table(table.name, cells, rows, table.separator), header)
+        columns[role] = np.where(is_dummy(numbers), np.nan, numbers)
+    frame = pd.DataFrame(columns, index=chunk.index)
+    frame["time_ms"] *= milliseconds_in(headers["time_ms"])
+    return _without_asides(frame, headers["id"])
+
+
+def _without_asides(frame: pd.DataFrame, id_header: str) -> pd.DataFrame:
+    """Drop comments, and the header where files were joined. Neither has a gate."""
+    no_gate = frame.loc[frame["time_ms"].isna(), "id"].astype(str).str.strip()
+    asides = no_gate.index[no_gate.str.startswith(COMMENT_MARKS) | (no_gate == id_header)]
+    return frame.drop(asides) if len(asides) else frame
 
 
 def _spool(name: str, frames: Iterator[pd.DataFrame], spool: IO[bytes]) -> _Seen:
+    """Write each row as its sounding's slot, its three labels and its value."""
     seen = _Seen()
     for frame in frames:
-        names = [str(each).strip() for each in frame["id"].cat.categories]
-        codes = 2 * frame["id"].cat.codes.to_numpy(np.int64) + _is_background(name, frame)
-        distinct, first, which = np.unique(codes, return_index=True, return_inverse=True)
-        keys = [
-            (bool(code % 2), names[code // 2] if code >= 0 else "") for code in distinct.tolist()
-        ]
-        slots = np.array(
-            [seen.slots.setdefault(key, len(seen.slots)) if key[1] else -1 for key in keys]
-        )
-        check_range(
-            f"The number of soundings in {name}", len(seen.slots), 0, soundings.MAX_ANOMALIES
-        )
-        rows = np.array(
-            [
-                slots[which],
-                *(frame[role] for role in ("transmitter", "receiver", "time_ms", "value")),
-            ],
-            "f4",
-        )
-        if np.any((rows[0] < 0) & ~np.isnan(rows[4])):
-            raise InputError(
-                f"{name} has a value with no ID, in data row "
-                f"{frame.index[np.argmax((rows[0] < 0) & ~np.isnan(rows[4]))] + 1:,}."
-            )
+        slots, first_rows, which = _slots(name, frame, seen)
+        rows = np.array([slots[which], *(frame[role] for role in (*_LABELS, "value"))], "f4")
+        slot, *labels, value = rows
+        if np.any(orphans := (slot < 0) & ~np.isnan(value)):
+            row = frame.index[orphans.argmax()] + 1
+            raise InputError(f"{name} has a value with no ID, in data row {row:,}.")
         if "easting" in frame and "northing" in frame:
-            seen.places |= dict(
-                zip(
-                    slots.tolist(),
-                    frame[["easting", "northing"]].to_numpy()[first].tolist(),
-                    strict=True,
-                )
-            )
-        for counts, values in zip(seen.labels, rows[1:4], strict=True):
+            places = frame[["easting", "northing"]].to_numpy()[first_rows].tolist()
+            seen.places |= dict(zip(slots.tolist(), places, strict=True))
+        for counts, values in zip(seen.labels, labels, strict=True):
             counts.update(pd.Series(values).value_counts().to_dict())
-            check_range(
-                f"The number of different gates or loops in {name}", len(counts), 0, 100_000
-            )
-        np.save(spool, rows[:, rows[0] >= 0])
+            different = f"The number of different gates or loops in {name}"
+            check_range(different, len(counts), 0, _MOST_LABELS)
+        np.save(spool, rows[:, slot >= 0])
         seen.chunks += 1
     return seen
+
+
+def _slots(name: str, frame: pd.DataFrame, seen: _Seen) -> tuple[Ints, Ints, Ints]:
+    """For each sounding here, its slot (-1 with no ID) and first row; and each row's sounding."""
+    ids = [str(each).strip() for each in frame["id"].cat.categories]
+    codes = 2 * frame["id"].cat.codes.to_numpy(np.int64) + _is_background(name, frame)
+    distinct, first_rows, which = np.unique(codes, return_index=True, return_inverse=True)
+    slots = []
+    for code in distinct.tolist():
+        index, is_background = divmod(code, 2)
+        if index >= 0 and ids[index]:
+            slots.append(seen.slots.setdefault((bool(is_background), ids[index]), len(seen.slots)))
+        else:
+            slots.append(-1)
+    check_range(f"The number of soundings in {name}", len(seen.slots), 0, MAX_ANOMALIES)
+    return np.array(slots, np.int64), first_rows, which
 
 
 def _is_background(name: str, frame: pd.DataFrame) -> Ints:
     if "kind" not in frame:
         return np.zeros(len(frame), np.int64)
-    kinds = [plain(str(each)) for each in frame["kind"].cat.categories]
+    column = frame["kind"].cat.remove_unused_categories()
+    kinds = [plain(str(each)) for each in column.cat.categories]
     for kind in set(kinds) - {"background", "anomaly", ""}:
         raise InputError(f"{name} has the kind '{kind[:40]}'; use anomaly or background.")
-    return np.array([kind == "background" for kind in [*kinds, ""]], np.int64)[
-        frame["kind"].cat.codes
-    ]
+    by_code = np.array([kind == "background" for kind in [*kinds, ""]], np.int64)  # -1 is empty
+    return np.asarray(by_code[column.cat.codes])
 
 
 def _usual(name: str, counts: Counter[float]) -> Floats:

@@ -62,23 +62,24 @@ def answer(site: SiteMetrics) -> Answer:
     rate, low, high = model.predict(ddd, site.error_factor)
     harder = sum(other.ddd < ddd for other in published_sites())
     text = f"{site.site} is harder than {harder} of the {len(published_sites())} published sites."
-    note = "lower is easier"
+    label, note = "Degree of difficulty (DDD)", "lower is easier"
     if site.error_factor > 1:
+        label += ", estimated"
         ends = (ddd / site.error_factor, ddd * site.error_factor)
         note = f"from {rounded(ends[0])} to {rounded(ends[1])}"
         best, worst = (scale.category(end).lower() for end in ends)
         text += f" This is an estimate: its range runs from “{best}” to “{worst}”."
-    outside = not model.log_ddd.min() - 0.05 <= np.log(ddd) <= model.log_ddd.max() + 0.05
+    warnings = []
+    if not model.log_ddd.min() - 0.05 <= np.log(ddd) <= model.log_ddd.max() + 0.05:
+        warnings.append(
+            "No published site with ground truth has a DDD like this, so the rate is extrapolated."
+        )
     return Answer(
         f"{category} site",
         text,
         _TONES[category],
         [
-            Figure(
-                "Degree of difficulty (DDD)" + ", estimated" * (site.error_factor > 1),
-                rounded(ddd),
-                note,
-            ),
+            Figure(label, rounded(ddd), note),
             Figure(
                 "False alarm rate to expect",
                 f"{rate:.0%}",
@@ -86,13 +87,11 @@ def answer(site: SiteMetrics) -> Answer:
             ),
             Figure("Nearest published site", scale.nearest_published(ddd)[0].metrics.site),
         ],
-        ["No published site with ground truth has a DDD like this, so the rate is extrapolated."]
-        * outside,
+        warnings,
         [
             "The false alarm rate is the share of clutter dug to reach the last TOI. It rests "
-            f"on only {len(model.log_ddd)} published "
-            "sites; predicting each from the others was off by "
-            f"{100 * model.leave_one_out_error():.0f} percentage points on average.",
+            f"on only {len(model.log_ddd)} published sites; predicting each from the others "
+            f"was off by {100 * model.leave_one_out_error():.0f} percentage points on average.",
             "The DDD's formula was recovered from the table in SERDP MR-2226; it is not the "
             "authors' own.",
         ],
@@ -100,12 +99,27 @@ def answer(site: SiteMetrics) -> Answer:
 
 
 def among_published(sites: Sequence[SiteMetrics]) -> list[Block]:
-    """The first site is the one in focus."""
-    rated = [(site, site.ddd) for site in sites if site.ddd is not None]
-    if not rated:
+    """The first site is the one in focus. Sites with no DDD have no place here."""
+    return [*placing(sites), *published_values(sites)]
+
+
+def placing(sites: Sequence[SiteMetrics]) -> list[Block]:
+    """Where the first site stands, what that means for its digs, and why."""
+    if not (rated := _rated(sites)):
         return []
     site, ddd = rated[0]
-    return [_ladder(rated), _expected_rate(site, ddd), _drivers(site), _nearest(ddd), _table(rated)]
+    return [_ladder(rated), _expected_rate(site, ddd), _drivers(site)]
+
+
+def published_values(sites: Sequence[SiteMetrics]) -> list[Block]:
+    if not (rated := _rated(sites)):
+        return []
+    _, ddd = rated[0]
+    return [_nearest(ddd), all_metrics(sites)]
+
+
+def _rated(sites: Sequence[SiteMetrics]) -> list[tuple[SiteMetrics, float]]:
+    return [(site, site.ddd) for site in sites if site.ddd is not None]
 
 
 def _ladder(rated: Sequence[tuple[SiteMetrics, float]]) -> Chart:
@@ -227,7 +241,7 @@ def _nearest(ddd: float) -> Listing:
     )
 
 
-def _table(rated: Sequence[tuple[SiteMetrics, float]]) -> Listing:
+def all_metrics(sites: Sequence[SiteMetrics]) -> Listing:
     thirds = {
         name: np.quantile([p.metrics.values[name] for p in published_sites()], [1 / 3, 2 / 3])
         for name in METRICS
@@ -236,14 +250,14 @@ def _table(rated: Sequence[tuple[SiteMetrics, float]]) -> Listing:
     def cell(name: str, value: float | None) -> str | Marked:
         if value is None:
             return ""
-        tones: tuple[Tone, ...] = ("good", "neutral", "bad")
-        return Marked(
-            rounded(value),
-            tones[:: -1 if METRICS[name][1] < 0 else 1][np.searchsorted(thirds[name], value)],
+        higher_is_easier = METRICS[name][1] < 0
+        tones: tuple[Tone, ...] = (
+            ("bad", "neutral", "good") if higher_is_easier else ("good", "neutral", "bad")
         )
+        return Marked(rounded(value), tones[np.searchsorted(thirds[name], value)])
 
     entries = [(p.ddd, p.metrics.site, p.metrics) for p in published_sites()] + [
-        (ddd, f"▶ {site.site}", site) for site, ddd in rated
+        (ddd, f"▶ {site.site}", site) for site, ddd in _rated(sites)
     ]
     rows = [
         [

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dss_core.arrays import Floats, Ints
+from dss_core.arrays import Floats
 from dss_core.display.blocks import (
     BLUE,
     CLUTTER_DUG,
@@ -20,12 +20,13 @@ from dss_core.display.blocks import (
 from dss_core.display.phrases import count
 from dss_core.emi.reliability import DATA_TOLERANCE, POLARIZABILITY_TOLERANCE, log_size, reliability
 from dss_core.emi.show import AXIS_NAMES, TIME, polarizability_axis
-from dss_core.roc.empirical import empirical_roc
-from dss_core.stopdig.dig_list import Outcome
+from dss_core.roc.empirical import EmpiricalRoc
 from dss_core.survey.anomalies import SoundingFit
-from dss_core.survey.site import SiteAnalysis, size_and_decay
+from dss_core.survey.inputs import Setup
+from dss_core.survey.site import ChannelCheck, SiteAnalysis, size_and_decay
 
 _MOST_PROBLEMS = 200
+_CHECK_TITLE = "Do the channel ranges help?"
 
 
 def channels(site: SiteAnalysis) -> Listing:
@@ -83,24 +84,48 @@ def cannot_analyze(site: SiteAnalysis) -> Listing | None:
     )
 
 
-def roc_before_and_after(site: SiteAnalysis, outcomes: Ints) -> Chart | None:
-    known = site.usable[outcomes[site.usable] != Outcome.UNKNOWN]
-    toi, series = outcomes[known] == Outcome.TOI, []
-    if toi.all() or not toi.any():
-        return None
-    for name, misfit, color in (
-        ("All channels", site.misfit_on_all_channels, GREY),
-        ("Automatic ranges", site.ranking.misfit, BLUE),
-    ):
-        roc = empirical_roc(toi[np.argsort(misfit[known])])
+def setup_note(setup: Setup) -> str:
+    return (
+        f"Inverted for a {setup.sensor.name} at a height of {setup.sensor.height_m:g} m "
+        f"({setup.height_from}), with the noise of {setup.background.n_used:,} backgrounds."
+    )
+
+
+def roc_before_and_after(check: ChannelCheck) -> Chart | Listing:
+    if not check.has_both_classes:
+        return areas_before_and_after(check)
+    series = []
+    for (name, roc), color in zip(_rocs(check).items(), (GREY, BLUE), strict=True):
         at = thin(np.arange(len(roc.toi)))
         series.append(
             Series("line", f"{name}: area {roc.area:.3f}", roc.fpf[at], roc.tpf[at], color)
         )
-    caption = f"From the {len(known):,} anomalies with a result."
-    if len(known) < len(site.usable):
+    return Chart(_CHECK_TITLE, CLUTTER_DUG, TOI_FOUND, series, _check_caption(check))
+
+
+def areas_before_and_after(check: ChannelCheck) -> Listing:
+    rows = [
+        [name, f"{roc.area:.3f}" if check.has_both_classes else "unknown"]
+        for name, roc in _rocs(check).items()
+    ]
+    return Listing(_CHECK_TITLE, ["Ranking", "ROC area"], rows, _check_caption(check))
+
+
+def _rocs(check: ChannelCheck) -> dict[str, EmpiricalRoc]:
+    return {"All channels": check.all_channels, "Automatic ranges": check.automatic}
+
+
+def _check_caption(check: ChannelCheck) -> str:
+    if not check.has_both_classes:
+        return (
+            "An ROC needs both classes, and the ranked anomalies with a result are "
+            f"{check.n_toi:,} TOI and {check.n_clutter:,} clutter."
+        )
+    known = check.n_toi + check.n_clutter
+    caption = f"From the {known:,} anomalies with a result."
+    if known < check.n_ranked:
         caption += " Those were not dug at random, so this can flatter the ranking that chose them."
-    return Chart("Do the channel ranges help?", CLUTTER_DUG, TOI_FOUND, series, caption)
+    return caption
 
 
 def size_against_decay(site: SiteAnalysis) -> Chart:
@@ -141,7 +166,7 @@ def polarizabilities(site: SiteAnalysis, entry: int) -> Chart:
     series += [Series("line", AXIS_NAMES[j], time_ms, found[j], PALETTE[j]) for j in range(3)]
     series.append(_ends(time_ms, found, POLARIZABILITY_TOLERANCE))
     rank = int(np.flatnonzero(site.dig_order == entry)[0]) + 1
-    depth = f", {site.depth_m[entry]:.2f} m deep" * bool(np.isfinite(site.depth_m[entry]))
+    depth = f", {site.depth_m[entry]:.2f} m deep" if np.isfinite(site.depth_m[entry]) else ""
     caption = f"Rank {rank:,}, misfit {site.ranking.misfit[entry]:.2g}{depth}."
     return Chart(
         f"{site.ids[entry]} over its best match, {name}",

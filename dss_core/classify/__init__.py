@@ -1,0 +1,1 @@
+"""Ranking anomalies from the most to the least like a munition."""

@@ -1,0 +1,177 @@
+"""Soundings as they were stored, whether in HDF5, in a long CSV or in arrays."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from math import prod
+from typing import Any, Protocol
+
+import numpy as np
+from msgspec.structs import replace
+
+from dss_core.arrays import Floats
+from dss_core.emi.formats import milliseconds_in
+from dss_core.emi.sensors import Sensor, find_sensor
+from dss_core.errors import InputError, check_range
+from dss_core.survey.formats.notes import Notes, as_texts
+from dss_core.tables.numbers import is_dummy
+from dss_core.tables.reading import header_key
+
+MAX_ANOMALIES = 200_000
+_MAX_SOUNDING_VALUES = 200_000
+_MAX_BACKGROUND_VALUES = 50_000_000
+_OTHER_NAMES = {
+    "id": ("ids", "target_id", "anomaly_id"),
+    "time_ms": (),
+    "data": (),
+    "background": ("backgrounds",),
+    "easting": ("eastings", "easting_m", "x"),
+    "northing": ("northings", "northing_m", "y"),
+    "polarizabilities": (),
+}
+
+
+class Stored(Protocol):
+    """An array, or a dataset that is read only when it is sliced."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, at: Any, /) -> Any: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recording:
+    name: str
+    ids: list[str]
+    time_ms: Floats
+    data: Stored  # (anomaly, transmitter, receiver, gate)
+    background: np.ndarray  # the same, over backgrounds
+    easting: Floats | None
+    northing: Floats | None
+    notes: Notes
+    warnings: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, name: str, arrays: Mapping[str, Stored], notes: Notes) -> "Recording":
+        """Check arrays that go by the names of the HDF5 layout."""
+        for role in ("id", "time_ms", "data"):
+            if role not in arrays:
+                raise InputError(f"{name} has no dataset '{role}'.")
+        shape = arrays["data"].shape
+        if not (
+            len(shape) == 4
+            and is_vector(arrays["id"], shape[0])
+            and is_vector(arrays["time_ms"], shape[3])
+        ):
+            raise InputError(
+                f"{name}: data must be (anomaly, transmitter, receiver, gate), with an id for "
+                f"each anomaly and a time_ms for each gate. The shapes are {shape}, "
+                f"{arrays['id'].shape} and {arrays['time_ms'].shape}."
+            )
+        check_range(f"The number of anomalies in {name}", shape[0], 0, MAX_ANOMALIES)
+        check_range(f"The size of a sounding in {name}", prod(shape[1:]), 1, _MAX_SOUNDING_VALUES)
+        background = arrays.get("background", np.empty((0, *shape[1:])))
+        if background.shape[1:] != shape[1:]:
+            raise InputError(
+                f"{name}: a background has shape {background.shape[1:]}, unlike a sounding."
+            )
+        size = prod(background.shape)
+        check_range(f"The number of background values in {name}", size, 0, _MAX_BACKGROUND_VALUES)
+
+        unit = notes.time_unit()
+        in_ms = milliseconds_in(f"time ({unit})") if unit else 1
+        easting, northing, warnings = places_in(arrays, shape[0])
+        return cls(
+            name=name,
+            ids=distinct_ids(name, arrays["id"][...]),
+            time_ms=in_ms * np.ravel(arrays["time_ms"][...]).astype(float),
+            data=arrays["data"],
+            background=background[...],
+            easting=easting,
+            northing=northing,
+            notes=notes,
+            warnings=warnings,
+        )
+
+    def read(self, start: int, stop: int) -> Floats:
+        """(sounding, gate, pair), as recorded, with NaN for each dummy."""
+        return self._by_gate(self.data[start:stop])
+
+    def complete_backgrounds(self) -> Floats:
+        """Those with no value missing, as (sounding, gate, pair)."""
+        values = self._by_gate(self.background)
+        return values[np.isfinite(values).all(axis=(1, 2))]
+
+    def sensor(self, sensor: str | Sensor | None, height_m: float | None) -> tuple[Sensor, str]:
+        """The sensor with these gates, and where its height came from. None asks the file."""
+        if not (sensor := sensor or self.notes.sensor()):
+            raise InputError(
+                f"{self.name} does not say which sensor recorded it. Choose one.", field="sensor"
+            )
+        found = find_sensor(sensor)
+        transmitters, receivers = self.data.shape[1:3]
+        if (found.n_transmitters, len(found.receiver_axes)) != (transmitters, receivers):
+            raise InputError(
+                f"{self.name} has {transmitters} transmitters and {receivers} receivers, but "
+                f"{found.name} has {found.n_transmitters} and {len(found.receiver_axes)}.",
+                field="sensor",
+            )
+        if height_m is not None:
+            height_from = "as you gave it"
+        elif stated := self.notes.height():
+            height_m, height_from = stated[0], f"from '{stated[1]}' in {self.name}"
+        else:
+            height_m, height_from = found.height_m, f"its usual height, as {self.name} gives none"
+        return replace(found, height_m=height_m, gates_ms=self.time_ms), height_from
+
+    def _by_gate(self, values: np.ndarray) -> Floats:
+        n, transmitters, receivers, gates = values.shape
+        numbers = np.array(values.reshape(n, transmitters * receivers, gates).mT, float, order="C")
+        numbers[is_dummy(numbers)] = np.nan
+        for dummy in self.notes.dummies():
+            numbers[np.isclose(numbers, dummy, rtol=1e-7, atol=0)] = np.nan  # in either precision
+        return numbers
+
+
+def roles_of(name: str, keys: Iterable[str]) -> dict[str, str]:
+    """The key that fills each role of the layout, however it is capitalised."""
+    roles = {
+        header_key(each): role for role, others in _OTHER_NAMES.items() for each in (role, *others)
+    }
+    found: dict[str, str] = {}
+    for key in sorted(keys, key=lambda key: key not in _OTHER_NAMES):  # the layout's own first
+        role = roles.get(header_key(key))
+        if role and found.setdefault(role, key) not in (key, role):
+            raise InputError(f"{name} has two arrays for {role}: '{found[role]}' and '{key}'.")
+    return found
+
+
+def is_vector(array: Stored, length: int) -> bool:
+    """Flat, or one row or one column, as MATLAB stores it."""
+    return array.shape in ((length,), (1, length), (length, 1))
+
+
+def distinct_ids(name: str, stored: np.ndarray) -> list[str]:
+    ids = as_texts(stored)
+    if stored.dtype.kind == "f":  # as MATLAB stores whole numbers
+        ids = [each.removesuffix(".0") for each in ids]
+    for each, times in Counter(ids).most_common(1):
+        if times > 1:
+            raise InputError(f"{name} has the ID '{each}' {times} times.")
+    return ids
+
+
+def places_in(
+    arrays: Mapping[str, Stored], n: int
+) -> tuple[Floats | None, Floats | None, tuple[str, ...]]:
+    """Easting and northing, with NaN for each dummy; or a warning, if they cannot be used."""
+    given = [arrays[axis] for axis in ("easting", "northing") if axis in arrays]
+    if len(given) == 2 and all(is_vector(each, n) for each in given):
+        places = np.array([np.ravel(each[...]) for each in given], float)
+        easting, northing = np.where(is_dummy(places), np.nan, places)
+        return easting, northing, ()
+    if not given:
+        return None, None, ()
+    warning = "The coordinates were left out: each anomaly needs one easting and one northing."
+    return None, None, (warning,)

@@ -1,0 +1,77 @@
+"""A survey as it has been read: soundings to invert, or polarizabilities found elsewhere."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from dss_core.arrays import Floats
+from dss_core.emi.sensors import Sensor
+from dss_core.survey.anomalies import Anomalies, Batch
+from dss_core.survey.background import Background
+
+_BATCH_VALUES = 170_000  # 64 MetalMapper soundings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Survey:
+    """What `read_survey` returns: either `Soundings` or `Polarizabilities`."""
+
+    name: str
+    ids: list[str] = field(repr=False)
+    time_ms: Floats = field(repr=False)
+    to_built_in: float | None  # multiplies its values into the built-in units; None if unknown
+    easting: Floats | None = field(default=None, repr=False)
+    northing: Floats | None = field(default=None, repr=False)
+    synthetic: bool = False
+    warnings: tuple[str, ...] = ()  # about what could not be used
+
+
+@dataclass(frozen=True, kw_only=True)
+class Polarizabilities(Survey):
+    anomalies: Anomalies = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How soundings were taken."""
+
+    sensor: Sensor = field(repr=False)  # at its height, with the survey's gates
+    height_from: str  # where that height came from, as a phrase
+    background: Background = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Soundings(Survey):
+    setup: Setup
+    read: Callable[[int, int], Floats] = field(repr=False)  # a slice, as (sounding, gate, pair)
+
+    def batch(self, start: int, stop: int) -> Batch:
+        """These soundings, ready to invert."""
+        recorded, background = self.read(start, stop), self.setup.background
+        never_changes = np.all(recorded == recorded[:, :1], axis=1)  # (sounding, pair)
+        return Batch(
+            sensor=self.setup.sensor,
+            std=background.std,
+            data=recorded - background.mean,
+            dead=never_changes.any(axis=1),
+            empty=background.could_give(recorded),
+        )
+
+
+class Batches(Sequence[Batch]):
+    """All of a survey's soundings. A batch is read only when it is asked for."""
+
+    def __init__(self, survey: Soundings) -> None:
+        self._survey = survey
+        self._size = max(1, _BATCH_VALUES // survey.setup.background.mean.size)
+
+    def __len__(self) -> int:
+        return ceil(len(self._survey.ids) / self._size)
+
+    def __getitem__(self, index: Any) -> Any:
+        if not 0 <= index < len(self):
+            raise IndexError(index)
+        return self._survey.batch(index * self._size, (index + 1) * self._size)
