@@ -20,8 +20,18 @@ TIME = {"time_ms": ("time", "t", "gate_time", "time_us", "time_s")}
 ID = {"id": ("target_id", "anomaly_id")}
 AXES: dict[str, tuple[str, ...]] = {"L1": (), "L2": (), "L3": ()}
 _MAX_TOML_BYTES = 5_000_000
-_MS_IN = {"ms": 1, "us": 1e-3, "μs": 1e-3, "s": 1e3, "sec": 1e3, "msec": 1, "usec": 1e-3}
-_MS_IN |= {"seconds": 1e3, "milliseconds": 1, "microseconds": 1e-3}
+_MS_IN = {
+    "ms": 1,
+    "us": 1e-3,
+    "μs": 1e-3,
+    "s": 1e3,
+    "sec": 1e3,
+    "msec": 1,
+    "usec": 1e-3,
+    "seconds": 1e3,
+    "milliseconds": 1,
+    "microseconds": 1e-3,
+}
 
 
 def milliseconds_in(header: str) -> float:

@@ -34,17 +34,16 @@ class Gaussians:
         return ndtr(-x), ndtr((self.separation - x) / self.spread)
 
     def densities(self, score: ArrayLike) -> tuple[Floats, Floats]:
+        """Of the clutter and of the TOI."""
         x, scale = np.asarray(score, float), np.sqrt(2 * np.pi)
-        return np.exp(-(x**2) / 2) / scale, np.exp(
-            -(((x - self.separation) / self.spread) ** 2) / 2
-        ) / scale / self.spread
+        z = (x - self.separation) / self.spread
+        return np.exp(-(x**2) / 2) / scale, np.exp(-(z**2) / 2) / scale / self.spread
 
     def likelihood_ratio(self, score: float) -> float:
-        """Also the ROC's slope at that threshold."""
-        return float(
-            np.exp(min((score**2 - ((score - self.separation) / self.spread) ** 2) / 2, 700))
-            / self.spread
-        )
+        """The TOI's density over the clutter's, which is also the ROC's slope at that score."""
+        z = (score - self.separation) / self.spread
+        exponent = min((score**2 - z**2) / 2, 700)  # any more would overflow
+        return float(np.exp(exponent) / self.spread)
 
     @property
     def d_prime(self) -> float:
@@ -66,7 +65,10 @@ class Gaussians:
     ) -> tuple[float, float]:
         """The threshold, which is infinite to dig all or nothing, and the cost for each anomaly.
 
-        A search, since with unequal spreads the point of the right slope can be the dearest.
+            cost = dig_cost ((1 - p) F + p H) + miss_cost p (1 - H)
+
+        for a share p of TOI, a false alarm rate F and a hit rate H.
+        It is a search, since with unequal spreads the point of the right slope can be the dearest.
         """
         check_range("toi_share", toi_share, 1e-6, 1 - 1e-6)
         check_range("dig_cost", dig_cost, 0, 1e12)
@@ -74,9 +76,8 @@ class Gaussians:
         grid = np.linspace(-6, 6, 4001)
         thresholds = np.r_[-np.inf, np.inf, grid, self.separation + self.spread * grid]
         false_alarm, hit = self.rates(thresholds)
-        cost = dig_cost * (
-            (1 - toi_share) * false_alarm + toi_share * hit
-        ) + miss_cost * toi_share * (1 - hit)
+        dug = (1 - toi_share) * false_alarm + toi_share * hit
+        cost = dig_cost * dug + miss_cost * toi_share * (1 - hit)
         best = np.flatnonzero(cost <= cost.min() * (1 + 1e-9))[0]
         return float(thresholds[best]), float(cost[best])
 
@@ -102,6 +103,12 @@ class Detectability:
 
 
 def detectability(hit: float, false_alarm: float) -> Detectability:
+    """What a hit rate H and a false alarm rate F, each from 0 to 1, imply. For F <= H,
+
+        d' = ndtri(H) - ndtri(F)        least area = (1 + H - F) / 2
+
+    and the greatest area is that under the best straight line through the point.
+    """
     for name, rate in (("hit", hit), ("false_alarm", false_alarm)):
         if not 0 <= rate <= 1:
             raise InputError(

@@ -28,9 +28,9 @@ _CHANCE = Series("dashed", "Chance", [0, 1], [0, 1], GREY)
 
 
 def at_threshold(
-    model: Gaussians, threshold: float, toi_share: float, dig_cost: float, miss_cost: float
+    model: Gaussians, threshold: float, toi_share: float, *, best: float, cost: float
 ) -> Answer:
-    best, cost = model.cheapest_threshold(toi_share, dig_cost, miss_cost)
+    """`best` and `cost` are the model's cheapest threshold, and its cost for each anomaly."""
     (false_alarm, best_false_alarm), (hit, best_hit) = model.rates([threshold, best])
     ratio = model.likelihood_ratio(threshold)
     odds = ratio * toi_share / (1 - toi_share)

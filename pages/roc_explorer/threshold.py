@@ -39,7 +39,8 @@ _SOURCES = {
     "list": "The dig list in Stop-dig",
     "forecast": "The forecast in Scenario design",
 }
-_FIELDS = ("separation", "spread", "toi_share", "dig_cost", "miss_cost")
+_FITTED = ("separation", "spread", "toi_share")
+_FIELDS = (*_FITTED, "dig_cost", "miss_cost")
 _EXAMPLE = Gaussians(2.5)
 
 
@@ -126,7 +127,7 @@ def _observed(source: str, listed: object, scenario_data: object) -> _Observed |
 
 @callback(
     Output("roc-about", "children"),
-    *(Output(f"roc-{name}", "value") for name in _FIELDS[:3]),
+    *(Output(f"roc-{name}", "value") for name in _FITTED),
     Input("roc-source", "value"),
     DIG_LIST.state,
     SCENARIO.state,
@@ -138,10 +139,9 @@ def start_from(source: str, listed: object, scenario: object) -> tuple[Any, ...]
         model, fit = Gaussians.of(observed.fit), observed.fit
     except InputError as error:
         return problem(error, title="The model below is not fitted to your curve"), *[no_update] * 3
-    text = (
-        f"The model starts as the binormal fit to your curve: a {fit.a:.2f}, b {fit.b:.2f}."
-        + " Undug anomalies are taken as clutter." * (source == "list")
-    )
+    text = f"The model starts as the binormal fit to your curve: a {fit.a:.2f}, b {fit.b:.2f}."
+    if source == "list":
+        text += " Undug anomalies are taken as clutter."
     about = row(
         synthetic_badge() if observed.synthetic else None, html.Span(text, className="caption")
     )
@@ -176,7 +176,8 @@ def follow(threshold: float, hull: bool, source: str, *arguments: Any) -> tuple[
                 f"The share is {share:g}%; it must lie between 0 and 100.", field="toi_share"
             )
         model = Gaussians(separation, spread)
-        answer = view.at_threshold(model, threshold, share / 100, *costs)
+        cheapest, cost = model.cheapest_threshold(share / 100, *costs)
+        answer = view.at_threshold(model, threshold, share / 100, best=cheapest, cost=cost)
     except InputError as error:
         return (
             problem(error),
@@ -188,7 +189,6 @@ def follow(threshold: float, hull: bool, source: str, *arguments: Any) -> tuple[
         observed = _observed(source, listed, scenario)
     except InputError:  # start_from reports it
         observed = None
-    cheapest, _ = model.cheapest_threshold(share / 100, *costs)
     curve = view.roc(
         model, threshold, cheapest, (observed.fpf, observed.tpf) if observed else None, hull=hull
     )

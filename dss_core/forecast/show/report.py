@@ -13,9 +13,8 @@ from dss_core.forecast.sweeps import Reach
 
 _METHOD = (
     "Sample anomalies are placed at random, and the error of inverting each is drawn from a "
-    "linearisation, "
-    "after SERDP MR-2226, section 2. Where the joint linearisation cannot hold, a sounding "
-    "is simulated and inverted. Anomalies are ranked by their misfit to the library."
+    "linearisation, after SERDP MR-2226, section 2. Where the joint linearisation cannot hold, a "
+    "sounding is simulated and inverted. Anomalies are ranked by their misfit to the library."
 )
 
 

@@ -15,22 +15,21 @@ from dss_core.forecast.sweeps import RELIABLE_SHARE, Reach
 from dss_core.forecast.typical import Ceiling
 
 METHOD_NAMES = {"joint": "Joint linearisation", "linear": "Linear", "r6": "1/r⁶"}
+_PAYS_BELOW = 0.9  # of the cost of digging everything
 
 
 def answer(result: Forecast, proof: Proof | None = None) -> Answer:
     scenario, digs, everything = result.scenario, result.find_all, result.cost_of_digging_all
     saving = everything - digs.cost
-    pays = digs.cost < 0.9 * everything
-    title = (
-        "Classification can pay here, if digging can stop early"
-        if pays
-        else "Classification barely pays here"
-        if saving > 0
-        else "Classification does not pay here"
-    )
-    tone: Tone = "neutral" if pays else "caution" if saving > 0 else "bad"
-    if pays and proof:
-        tone = "good" if proof.holds and proof.digs.cost < everything else "caution"
+    tone: Tone
+    if digs.cost < _PAYS_BELOW * everything:
+        title, tone = "Classification can pay here, if digging can stop early", "neutral"
+        if proof:
+            tone = "good" if proof.holds and proof.digs.cost < everything else "caution"
+    elif saving > 0:
+        title, tone = "Classification barely pays here", "caution"
+    else:
+        title, tone = "Classification does not pay here", "bad"
     warnings = [proof_note(result, proof)] if proof else []
     if result.too_deep:
         title, tone = "Some munitions lie too deep to detect", "bad"
@@ -46,9 +45,7 @@ def answer(result: Forecast, proof: Proof | None = None) -> Answer:
     return Answer(
         title,
         f"Expect about {digs.mean:,.0f} digs of {result.n_anomalies:,} anomalies to find all "
-        f"{counts(scenario)[0]:,} TOI, "
-        f"which costs {money(abs(saving))} {'less' if saving > 0 else 'more'} than digging "
-        "everything.",
+        f"{counts(scenario)[0]:,} TOI, which costs {_against_digging_all(saving)}.",
         tone,
         [
             Figure(
@@ -65,9 +62,7 @@ def answer(result: Forecast, proof: Proof | None = None) -> Answer:
             Figure("ROC area", f"{result.curve.area:.3f}", "1 is perfect; 0.5 is chance"),
         ],
         warnings,
-        [
-            caveat(scenario),
-        ],
+        [caveat(scenario)],
     )
 
 
@@ -75,34 +70,33 @@ def proof_note(result: Forecast, proof: Proof) -> str:
     if not proof.holds:
         return (
             "Some TOI here rank like clutter, with no sign of it among the earlier digs. The "
-            "Stop-dig rule stopped with one "
-            f"still in the ground in {proof.missed_share:.0%} of replays, so no stop point short "
-            "of digging everything can be trusted."
+            "Stop-dig rule stopped with one still in the ground in "
+            f"{proof.missed_share:.0%} of replays, so no stop point short of digging everything "
+            "can be trusted."
         )
     saving = result.cost_of_digging_all - proof.digs.cost
     return (
         f"Nobody will know when the last TOI is up. Being {CONFIDENCE:.0%} sure by the Stop-dig "
-        "rule takes about "
-        f"{proof.digs.mean:,.0f} digs, which costs {money(abs(saving))} "
-        f"{'less' if saving > 0 else 'more'} than digging everything."
+        f"rule takes about {proof.digs.mean:,.0f} digs, which costs {_against_digging_all(saving)}."
     )
 
 
 def caveat(scenario: Scenario) -> str:
     targets = (*scenario.toi, *scenario.clutter)
     own = {item.name for item in scenario.library}
-    parts = [
-        *["illustrative noise"] * isinstance(scenario.noise, str),
-        *["approximate polarizabilities"] * any(target.item not in own for target in targets),
-        *["partly nominal sensor geometry"] * isinstance(scenario.sensor, str),
-    ]
-    basis = f", with {name_some(parts)}" * bool(parts)
+    parts = []
+    if isinstance(scenario.noise, str):
+        parts.append("illustrative noise")
+    if any(target.item not in own for target in targets):
+        parts.append("approximate polarizabilities")
+    if isinstance(scenario.sensor, str):
+        parts.append("partly nominal sensor geometry")
+    basis = f", with {name_some(parts)}" if parts else ""
     return f"A simulation of ideal dipoles{basis}. Field results are usually worse."
 
 
 def costs(result: Forecast, proof: Proof) -> Listing:
     everything, prices = result.cost_of_digging_all, result.scenario.costs
-
     sure = f"Be {CONFIDENCE:.0%} sure of it, by Stop-dig"
 
     def row(title: str, digs: Digs) -> list[str]:
@@ -185,8 +179,7 @@ def ceiling(found: Sequence[Ceiling]) -> Listing:
             for each in found
         ],
         "d′ for an ideal observer who knows the place and orientation exactly. No method can "
-        "beat it; "
-        "above 5, noise alone would hardly ever confuse the two. Repeats add in d′².",
+        "beat it; above 5, noise alone would hardly ever confuse the two. Repeats add in d′².",
     )
 
 
@@ -246,14 +239,15 @@ def comparison(pinned: Sequence[tuple[str, Forecast]]) -> Listing:
 def summary(scenario: Scenario) -> str:
     sensor, noise = scenario.placed_sensor(), scenario.noise
     first, last = scenario.channels or (1, len(sensor.time_ms))
-    level = (
-        (noise if isinstance(noise, str) else "own")
-        + " noise"
-        + f" × {scenario.noise_scale:g}" * (scenario.noise_scale != 1)
-    )
+    level = f"{noise} noise" if isinstance(noise, str) else "own noise"
+    if scenario.noise_scale != 1:
+        level += f" × {scenario.noise_scale:g}"
+    toi, clutter = name_some(scenario.toi), name_some(scenario.clutter)
     return (
-        f"{name_some(scenario.toi)} to {scenario.clearance_depth_m:g} m among "
-        f"{name_some(scenario.clutter)}; "
-        f"{sensor.name} at {sensor.height_m:g} m, {level}, {scenario.features} on channels "
-        f"{first} to {last}"
+        f"{toi} to {scenario.clearance_depth_m:g} m among {clutter}; {sensor.name} at "
+        f"{sensor.height_m:g} m, {level}, {scenario.features} on channels {first} to {last}"
     )
+
+
+def _against_digging_all(saving: float) -> str:
+    return f"{money(abs(saving))} {'less' if saving > 0 else 'more'} than digging everything"

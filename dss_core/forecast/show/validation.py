@@ -18,15 +18,10 @@ from dss_core.display.blocks import (
     Listing,
     Series,
     Tone,
-)
-from dss_core.forecast.show.charts import (
-    AXIS_NAMES,
-    ROC_TITLE,
-    TIME,
-    geometry,
     joined,
-    polarizability_axis,
 )
+from dss_core.emi.show import AXIS_NAMES, TIME, polarizability_axis
+from dss_core.forecast.show.charts import ROC_TITLE, geometry
 from dss_core.forecast.show.summary import METHOD_NAMES, caveat
 from dss_core.forecast.typical import Typical
 from dss_core.forecast.validation import (
@@ -56,9 +51,8 @@ def answer(result: Validation) -> Answer:
     return Answer(
         title,
         f"The two differ by {abs(result.area_gap):.3f} in ROC area and "
-        f"{abs(result.false_alarm_gap):.3f} in "
-        f"false alarm rate, {relation} the tolerances of {AREA_TOLERANCE} and "
-        f"{FALSE_ALARM_TOLERANCE}.",
+        f"{abs(result.false_alarm_gap):.3f} in false alarm rate, {relation} the tolerances of "
+        f"{AREA_TOLERANCE} and {FALSE_ALARM_TOLERANCE}.",
         tone,
         [
             Figure(
@@ -99,8 +93,7 @@ def spreads(result: Validation, scene: Typical) -> Listing:
         ["Polarizability", *METHOD_NAMES.values()],
         rows,
         "1 is exact, and less is optimistic. The median over channels whose spread is under "
-        f"{_SMALL_SPREAD:.0%}, "
-        f"from {REPEATS} inversions of a {scene.names[0]} {geometry(scene)}.",
+        f"{_SMALL_SPREAD:.0%}, from {REPEATS} inversions of a {scene.names[0]} {geometry(scene)}.",
     )
 
 

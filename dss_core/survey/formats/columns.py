@@ -9,7 +9,7 @@ import h5py
 from dss_core.emi.formats import AXES, ID, TIME
 from dss_core.errors import InputError
 from dss_core.survey.ddd import METRICS
-from dss_core.tables.reading import Source, header_key, read_table
+from dss_core.tables.reading import Source, header_key, plain, read_table
 from dss_core.tables.workbooks import is_workbook
 
 Kind = Literal["metrics", "polarizabilities", "soundings"]
@@ -20,7 +20,7 @@ POLARIZABILITIES = ID | TIME | AXES
 SITE_METRICS = {
     name: (label, f"{name} best", f"{label} best") for name, (label, _) in METRICS.items()
 }
-COMMENT_MARKS = ("#", "/", "%", "!", ";", "*", "'", "--")
+_COMMENT_MARKS = ("#", "/", "%", "!", ";", "*", "'", "--", "```")
 HEAD_BYTES = 2**18
 
 
@@ -58,6 +58,13 @@ def head_of(path: Path, name: str) -> Source:
             end += end % 2
         start = start[:end]
     return Source(name, start)
+
+
+def is_aside(name: str, id_header: str, *, has_time: bool) -> bool:
+    """Whether a row with this ID is no datum: a total, a comment, or a joined file's header."""
+    if plain(name) in ("total", "totals", "grand total"):
+        return True
+    return not has_time and (name.startswith(_COMMENT_MARKS) or name == id_header)
 
 
 def _keys(roles: Mapping[str, Sequence[str]]) -> set[str]:

@@ -13,7 +13,7 @@ import pandas as pd
 from dss_core.arrays import Floats, Ints
 from dss_core.emi.formats import milliseconds_in
 from dss_core.errors import InputError, check_range
-from dss_core.survey.formats.columns import COMMENT_MARKS, HEAD_BYTES, SOUNDINGS, head_of
+from dss_core.survey.formats.columns import HEAD_BYTES, SOUNDINGS, head_of, is_aside
 from dss_core.survey.formats.notes import Notes, notes_in_lines
 from dss_core.survey.formats.recording import MAX_ANOMALIES, Recording, Stored
 from dss_core.tables.numbers import is_dummy, read_numbers
@@ -137,10 +137,12 @@ def _typed(chunk: pd.DataFrame, table: Table, headers: dict[str, str]) -> pd.Dat
 
 
 def _without_asides(frame: pd.DataFrame, id_header: str) -> pd.DataFrame:
-    """Drop comments, and the header where files were joined. Neither has a gate."""
-    no_gate = frame.loc[frame["time_ms"].isna(), "id"].astype(str).str.strip()
-    asides = no_gate.index[no_gate.str.startswith(COMMENT_MARKS) | (no_gate == id_header)]
-    return frame.drop(asides) if len(asides) else frame
+    names, has_time = frame["id"].cat.categories, frame["time_ms"].notna()
+    asides = np.zeros(len(frame), bool)
+    for timed in (True, False):
+        found = [name for name in names if is_aside(str(name).strip(), id_header, has_time=timed)]
+        asides |= (frame["id"].isin(found) & (has_time == timed)).to_numpy()
+    return frame[~asides] if asides.any() else frame
 
 
 def _spool(name: str, frames: Iterator[pd.DataFrame], spool: IO[bytes]) -> _Seen:

@@ -1,5 +1,8 @@
 """Polarizabilities that other software has found, as a table or as an array."""
 
+from dataclasses import replace
+from itertools import compress
+
 import numpy as np
 
 from dss_core.arrays import Bools, Floats, Ints
@@ -7,10 +10,10 @@ from dss_core.emi.formats import AXES, milliseconds_in
 from dss_core.emi.matching import in_order
 from dss_core.errors import InputError, check_range
 from dss_core.survey.anomalies import Anomalies
-from dss_core.survey.formats.columns import POLARIZABILITIES
+from dss_core.survey.formats.columns import POLARIZABILITIES, is_aside
 from dss_core.survey.inputs import Polarizabilities
 from dss_core.tables.numbers import is_dummy, read_numbers, refuse_cells, require_numbers
-from dss_core.tables.reading import MAX_ROWS, Source, read_named_columns
+from dss_core.tables.reading import MAX_ROWS, Source, Table, read_named_columns
 
 _MOST_OBJECTS = 6
 _FEWEST_GATES, _MOST_GATES = 6, 200
@@ -21,6 +24,7 @@ def read_polarizabilities(source: Source) -> Polarizabilities:
     table, headers = read_named_columns(
         source, POLARIZABILITIES, {"object": ("model", "solution")}, MAX_ROWS
     )
+    table = _without_asides(table, headers)
     names = table.columns[headers["id"]]
     refuse_cells(table, headers["id"], np.array([not name for name in names]), "an ID")
     times = require_numbers(table, headers["time_ms"]) * milliseconds_in(headers["time_ms"])
@@ -69,6 +73,21 @@ def polarizabilities_of(
         raise InputError(f"The times of {name} must be positive and must not repeat or fall.")
     present = np.asarray(~np.isnan(curves).all(axis=(2, 3)))
     return _survey(name, ids, time_ms, curves, present=present)
+
+
+def _without_asides(table: Table, headers: dict[str, str]) -> Table:
+    names, has_time = (
+        table.columns[headers["id"]],
+        ~np.isnan(read_numbers(table, headers["time_ms"])),
+    )
+    kept = [
+        not is_aside(name, headers["id"], has_time=timed)
+        for name, timed in zip(names, has_time.tolist(), strict=True)
+    ]
+    if not any(kept):
+        raise InputError(f"{table.name} has no rows of data under a header row.")
+    columns = {header: [*compress(cells, kept)] for header, cells in table.columns.items()}
+    return replace(table, columns=columns, row_numbers=[*compress(table.row_numbers, kept)])
 
 
 def _numbered(names: list[str], labels: list[str]) -> tuple[list[str], Ints, Ints]:
