@@ -6,12 +6,13 @@ from pathlib import Path
 
 from benchmarks.stop_dig import list_file
 from benchmarks.timing import command, report, seconds
-from dss_core.projects import exchange, store
+from dss_core.projects import exchange, review, store
 from dss_core.projects import units as projects
 from dss_core.projects.accounts import Actor
-from dss_core.projects.opened_review import open_review
+from dss_core.projects.opening import open_review
+from dss_core.projects.show.review import review_report
 from dss_core.runtime import uploads
-from dss_core.stopdig.entry import ListSpec
+from dss_core.stopdig.uploaded import ListSpec
 
 
 def one_size(folder, n):
@@ -23,9 +24,9 @@ def one_size(folder, n):
         f"Save a revision, {n:,} rows",
         once(lambda: projects.save_revision(actor, project, "Unit", spec)),
     )
-    key = f"{project}-{projects.submit(actor, project, 'Unit').id}"
-    report(f"Open its review, {n:,} rows", once(lambda: open_review(actor, key).claim))
-    report(f"Its PDF, {n:,} rows", once(lambda: open_review(actor, key).report()), 2)
+    key = f"{project}-{review.submit(actor, project, 'Unit').id}"
+    report(f"Open its review, {n:,} rows", once(lambda: open_review(actor, key).today))
+    report(f"Its PDF, {n:,} rows", once(lambda: review_report(open_review(actor, key))), 2)
     path = Path(folder, "project.zip")
     path.write_bytes(exchange.export(store.open_project(actor, project)))
     report(f"`verify`, {n:,} rows", command("verify", path)[0])

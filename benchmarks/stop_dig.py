@@ -12,8 +12,7 @@ import numpy as np
 from benchmarks.timing import command, report, seconds, skip
 from dss_core import assess_stop, fit_binormal
 from dss_core.roc.empirical import run_counts
-from dss_core.stopdig.assessment import assess_list
-from dss_core.stopdig.formats.dig_file import read_dig_list
+from dss_core.stopdig.entry import assess_list
 from dss_core.stopdig.sites import Site
 from dss_core.tables.reading import Source
 from dss_core.tables.writing import table_bytes
@@ -79,7 +78,7 @@ def run():
     with tempfile.TemporaryDirectory() as folder:
         for n, target in ((2500, 0.2), (100_000, 2)):
             source = Source.from_path(list_file(folder, n))
-            taken = seconds(lambda source=source: assess_list(read_dig_list(source)[0].digs), 3)
+            taken = seconds(lambda source=source: assess_list(source), 3)
             report(f"Read and assess, both fits, {n:,} rows", taken, target)
         for n, suffix in ((2500, "csv"), (100_000, "csv"), (100_000, "xlsx"), (500_000, "csv")):
             taken, memory = command("stop-dig", list_file(folder, n, suffix), "--json")

@@ -18,23 +18,28 @@ if TYPE_CHECKING:
     )
     from dss_core.forecast.scenario import Costs, Neighbours, Normal, Scenario, Target
     from dss_core.roc.binormal import fit_binormal, fit_binormal_counts
+    from dss_core.stopdig.entry import ListVerdict, assess_list, read_dig_list
+    from dss_core.stopdig.formats.dig_file import DigFile
     from dss_core.stopdig.goals import Goal
     from dss_core.stopdig.sampling import compliance_bound, compliance_sample_size
-    from dss_core.stopdig.tail import assess_stop
+    from dss_core.stopdig.settings import StopSettings, ValidationDraw
+    from dss_core.stopdig.tail import StopAssessment, assess_stop
     from dss_core.survey.ddd import SiteMetrics
     from dss_core.survey.entry import SurveyAnalysis, analyse_survey, read_survey
     from dss_core.survey.formats.metrics import read_metrics
     from dss_core.survey.inputs import Polarizabilities, Soundings, Survey
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Buried",
     "Costs",
+    "DigFile",
     "Dipole",
     "Goal",
     "InputError",
     "Inversion",
+    "ListVerdict",
     "LogGates",
     "Loops",
     "MeasuredItem",
@@ -47,11 +52,15 @@ __all__ = [
     "SiteForecast",
     "SiteMetrics",
     "Soundings",
+    "StopAssessment",
+    "StopSettings",
     "Survey",
     "SurveyAnalysis",
     "Target",
     "ValidatedForecast",
+    "ValidationDraw",
     "analyse_survey",
+    "assess_list",
     "assess_stop",
     "compliance_bound",
     "compliance_sample_size",
@@ -60,6 +69,7 @@ __all__ = [
     "fit_binormal_counts",
     "forecast_site",
     "invert",
+    "read_dig_list",
     "read_metrics",
     "read_survey",
     "scenario_from_survey",
@@ -96,6 +106,13 @@ _PUBLIC = {
     "compliance_bound": "stopdig.sampling",
     "compliance_sample_size": "stopdig.sampling",
     "assess_stop": "stopdig.tail",
+    "DigFile": "stopdig.formats.dig_file",
+    "ListVerdict": "stopdig.entry",
+    "assess_list": "stopdig.entry",
+    "read_dig_list": "stopdig.entry",
+    "StopSettings": "stopdig.settings",
+    "ValidationDraw": "stopdig.settings",
+    "StopAssessment": "stopdig.tail",
     "SiteMetrics": "survey.ddd",
     "SurveyAnalysis": "survey.entry",
     "analyse_survey": "survey.entry",

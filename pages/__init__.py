@@ -4,7 +4,8 @@ from pages import difficulty, home, projects, review, roc_explorer, scenario, st
 from pages._ui.state import DIG_LIST, SCENARIO
 from pages.difficulty.source import CHOSEN
 from pages.scenario.controls import DRAFT
-from pages.stop_dig.verdict import DRAW, HANDED_OVER
+from pages.stop_dig.verdict import DRAW, EARLIER_DRAWS, HANDED_OVER
 
 PAGES = (home, scenario, validation, difficulty, stop_dig, projects, review, roc_explorer)
-SHARED_STORES = (DIG_LIST, DRAW, HANDED_OVER, SCENARIO, DRAFT, CHOSEN)  # used by several pages
+# Used by several pages, or kept from one visit to the next.
+SHARED_STORES = (DIG_LIST, DRAW, EARLIER_DRAWS, HANDED_OVER, SCENARIO, DRAFT, CHOSEN)

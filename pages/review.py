@@ -8,13 +8,14 @@ from dash import Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
 from dss_core.errors import InputError
-from dss_core.projects import exchange, store
-from dss_core.projects import show as project_view
-from dss_core.projects import units as projects
-from dss_core.projects.history import Comment, Decision
-from dss_core.projects.opened_review import Review, choices, open_review
-from dss_core.stopdig import entry as stop_dig
-from dss_core.stopdig.show import summary as view
+from dss_core.projects import exchange, rules, units
+from dss_core.projects.history import Decision
+from dss_core.projects.opening import EXAMPLE_ID, open_review, review_choices
+from dss_core.projects.review import Review
+from dss_core.projects.show import review as view
+from dss_core.projects.show.units import revisions
+from dss_core.stopdig.entry import ListVerdict
+from dss_core.stopdig.show import checklist, reading, settings, summary
 from dss_core.stopdig.show.charts import charts
 from pages._ui.blocks import card, cards
 from pages._ui.saving import TYPED_NAME, actor, name_field
@@ -40,7 +41,7 @@ _CHOSEN = State("review-choice", "value")
 
 def layout(id: str | None = None, **_query: object) -> Component:
     try:
-        labels = choices(actor())
+        labels = review_choices(actor())
     except InputError as error:
         return page(TITLE, _QUESTION, problem(error))
     chosen = id if isinstance(id, str) and id in labels else next(iter(labels))
@@ -105,49 +106,48 @@ def _opened(key: str) -> Review:
 )
 def show_review(key: str, _: object) -> tuple[Any, ...]:
     review = _opened(key)
-    result, file, is_example = (
-        review.assessment,
-        stop_dig.dig_file(review.request.spec),
-        review.project.id == projects.EXAMPLE_ID,
-    )
-    checks, sampling = view.evidence(result)
+    steps, today = units.unit_history(review.project, review.unit), review.today
+    badge = synthetic_badge() if review.submission.revision.synthetic else None
     shown = [
-        row(
-            synthetic_badge() if review.request.spec.is_synthetic else None,
-            html.Span(review.status_line),
-        ),
-        problem(*review.differences[:10], title="This version does not reproduce the frozen result")
-        if review.differences
-        else None,
-        card(review.claim),
-        cards(
-            [
-                checks,
-                sampling,
-                view.sensitivity(result),
-                view.model_tables(result)[-1],
-                view.settings(result.settings),
-                *charts(file, file.digs, result)[1:2],
-            ]
-        ),
-        card(project_view.revisions(review.revisions)),
-        folded(
-            "Inputs, and how they were read",
-            cards([view.hashes(stop_dig.file_hashes(review.request.spec)), view.reading(file)]),
-        ),
+        row(badge, html.Span(view.status_line(review))),
+        *map(card, view.claims(review, steps)),
+        None if today.is_reproduced else card(view.frozen_checklist(review.submission)),
+        None if today.is_reproduced or not today.verdict else html.H2("As computed today"),
+        _evidence(today.verdict) if today.verdict else None,
+        card(revisions(steps)),
+        _inputs(today.verdict) if today.verdict else None,
     ]
-    barred = is_example or not review.project.may(Decision)
-    decision = review.state.decision
-    decided = barred or bool(decision and decision[0].imported_by is None)
-    return (
-        html.Div(shown, className="page"),
-        card(review.history),
-        barred,
-        decided,
-        decided,
-        is_example,
-        is_example,
+    is_example = review.project.id == EXAMPLE_ID
+    barred = is_example or not rules.may_add(review.project, Decision)
+    decided = barred or rules.has_reply(review.project, review.entry.id, Decision)
+    disabled = {
+        "supply": barred,
+        "accepted": decided,
+        "returned": decided,
+        "comment": is_example,
+        "export": is_example,
+    }
+    return html.Div(shown, className="page"), card(view.history(review)), *disabled.values()
+
+
+def _evidence(verdict: ListVerdict) -> Component:
+    digs, result = verdict.digs, verdict.assessment
+    return cards(
+        [
+            checklist.listing(digs, result),
+            summary.sampling(result),
+            summary.sensitivity(result),
+            summary.published(result),
+            settings.listing(result.settings),
+            charts(verdict.file, digs, result).get("roc"),
+        ]
     )
+
+
+def _inputs(verdict: ListVerdict) -> Component:
+    file = verdict.file
+    tables = cards([reading.hashes(file), reading.effects(file), reading.listing(file)])
+    return folded("Inputs, and how they were read", tables)
 
 
 @callback(
@@ -159,8 +159,10 @@ def show_review(key: str, _: object) -> tuple[Any, ...]:
 def recompute(_: int, key: str) -> Component | None:
     if ctx.triggered_id != "review-recompute":
         return None
-    if found := _opened(key).recompute():
-        return problem(*found[:20], title=f"{len(found)} figures differ from the frozen result")
+    review = _opened(key)
+    if not (today := review.recompute()).is_reproduced:
+        why = view.why_not_reproduced(review.submission, today)
+        return problem(why, *view.difference_lines(today), title="The claim is not reproduced")
     return html.P(
         html.Span(
             "Recomputed from the stored files: every figure is reproduced.", className="mark good"
@@ -190,21 +192,10 @@ def reply(*arguments: Any) -> tuple[Any, ...]:
         if action == "supply":
             review.supply_seed(who, seed or "")
             return None, time.time(), no_update
-        result = review.assessment
-        sound = result.decision == "stop" and not result.n_failing
-        if action == "accepted" and not (sound or text.strip()):
-            raise InputError(
-                "The verdict or the checklist is not met, so accepting needs a written reason."
-            )
-        words = (
-            store.checked_text("The comment", text, store.MAX_TEXT)
-            if text or action != "accepted"
-            else ""
-        )
         if action == "comment":
-            store.append(who, review.project.id, Comment(review.entry.id, words))
+            review.comment(who, text or "")
         else:
-            projects.decide(who, review.project.id, Decision(review.entry.id, action, words))
+            review.decide(who, action, text or "")
     except InputError as error:
         return problem(error), no_update, no_update
     return None, time.time(), ""
@@ -212,10 +203,10 @@ def reply(*arguments: Any) -> tuple[Any, ...]:
 
 @download("review-pdf", _CHOSEN)
 def download_report(key: str) -> tuple[str, bytes]:
-    return "stop-dig-review.pdf", _opened(key).report()
+    return "stop-dig-review.pdf", view.review_report(_opened(key))
 
 
 @download("review-export", _CHOSEN)
 def download_project(key: str) -> tuple[str, bytes]:
     project = _opened(key).project
-    return f"{project.name}.uxodss.zip", exchange.export(project)
+    return exchange.export_name(project), exchange.export(project)

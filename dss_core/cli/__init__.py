@@ -53,6 +53,18 @@ def _parser_for(chosen: str) -> ArgumentParser:
     return parser
 
 
+def _with_values_attached(words: list[str]) -> list[str]:
+    """argparse would take the value in `--result -1=clutter` for another option."""
+    attached: list[str] = []
+    for word in words:
+        follows_an_option = attached and re.fullmatch("--[a-z-]+", attached[-1])
+        if follows_an_option and re.match("-(?!-[a-z]).*=", word):
+            attached[-1] += f"={word}"
+        else:
+            attached.append(word)
+    return attached
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
@@ -60,7 +72,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # consoles that lack a user's letters
     try:
-        args = _parser_for(words[0]).parse_args(words)
+        args = _parser_for(words[0]).parse_args(_with_values_attached(words))
         for name in ("data_dir", "scheduler"):
             if value := getattr(args, name, None):
                 os.environ[f"UXO_DSS_{name.upper()}"] = str(value)

@@ -6,60 +6,51 @@ from pathlib import Path
 
 import numpy as np
 
-from dss_core.arrays import Bools
-from dss_core.cli import options
+from dss_core.cli import list_options, options
 from dss_core.cli.output import print_blocks, print_json, say, with_progress
-from dss_core.cli.stop_dig import add_goal_options, add_reading_options, read_choices
 from dss_core.errors import InputError, name_some
 from dss_core.runtime.executor import run_tasks
 from dss_core.stopdig import calibration
 from dss_core.stopdig.calibration import RULES, Tally, Trial, total
-from dss_core.stopdig.formats.dig_file import read_dig_list
-from dss_core.stopdig.goals import Goal
+from dss_core.stopdig.entry import read_with_answers
+from dss_core.stopdig.formats.answers import Answers
+from dss_core.stopdig.settings import CONFIDENCE
 from dss_core.stopdig.show.calibration import replay_tables
-from dss_core.stopdig.sites import SUITES
+from dss_core.stopdig.sites import SUITES, Truth
 from dss_core.stopdig.tail import MIN_TOI
 from dss_core.tables.reading import Source
+
+_SUITE, _PER_SITE, _SEED, _LEAST_TOI = "standard", 200, 0, 20
 
 
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "lists",
-        type=Path,
-        nargs="*",
-        metavar="LIST",
-        help="fully dug lists; by default, simulated sites",
-    )
-    add(
-        "--suite",
-        action="append",
-        choices=("standard", "further", "irregular"),
-        help="simulated sites (standard)",
-    )
-    add(
-        "--per-site", type=int, default=200, metavar="N", help="lists for each simulated site (200)"
-    )
-    add("--confidence", type=float, action="append", help="may be repeated (0.95)")
-    add(
-        "--rule",
-        action="append",
-        help="verdict, test1, test2, both or past200; may be repeated (all)",
-    )
-    add(
-        "--min-toi", type=int, default=20, metavar="N", help="skip a given list with fewer TOI (20)"
-    )
-    add("--seed", type=int, default=0, help="seed of the simulation (0)")
+    add("lists", type=Path, nargs="*", metavar="LIST", help="fully dug; by default, simulated")
+    add("--confidence", type=float, action="append", help=f"may be repeated ({CONFIDENCE})")
+    add("--rule", action="append", help=f"{', '.join(RULES)}; may be repeated (all)")
+    add("--min-toi", type=int, metavar="N", help=f"skip a given list with fewer ({_LEAST_TOI})")
     options.add_json(parser)
     options.add_scheduler(parser)
-    add_reading_options(parser)
-    add_goal_options(parser)
+    add = parser.add_argument_group("simulated sites").add_argument
+    add("--suite", action="append", choices=[*SUITES], help=f"may be repeated ({_SUITE})")
+    add("--per-site", type=int, metavar="N", help=f"lists for each site ({_PER_SITE})")
+    add("--seed", type=int, help=f"seed of the simulation ({_SEED})")
+    list_options.add_reading(parser)
+    list_options.add_goal(parser)
 
 
 def run(args: Namespace) -> None:
-    goal = Goal(args.max_left, args.min_recovered)
-    trial = Trial(tuple(args.confidence or [0.95]), tuple(args.rule or RULES), goal)
-    rows, skipped = _given(args, trial) if args.lists else (_simulated(args, trial), [])
+    goal = list_options.goal(args)
+    trial = Trial(tuple(args.confidence or [CONFIDENCE]), tuple(args.rule or RULES), goal)
+    least_toi = _LEAST_TOI if args.min_toi is None else args.min_toi
+    if args.lists:
+        if (args.suite, args.per_site, args.seed) != (None, None, None):
+            raise InputError("--suite, --per-site and --seed do not apply to lists of your own.")
+        rows, skipped = _given(args.lists, list_options.answers(args), trial, least_toi)
+    else:
+        if args.min_toi is not None or list_options.answers(args) != Answers():
+            raise InputError("--min-toi and the options for reading apply only to given lists.")
+        rows, skipped = _simulated(args, trial), []
     if args.json:
         results = [record for name, tally in rows for record in _records(name, tally, trial)]
         print_json({"goal": goal, "results": results, "skipped": skipped})
@@ -67,17 +58,18 @@ def run(args: Namespace) -> None:
     print_blocks(replay_tables(rows, trial))
     if skipped:
         say(
-            f"Skipped, with under {args.min_toi} TOI or under {MIN_TOI} before the first stop: "
+            f"Skipped, with under {least_toi} TOI or under {MIN_TOI} before the first stop: "
             f"{name_some(skipped, 30)}."
         )
 
 
 def _simulated(args: Namespace, trial: Trial) -> list[tuple[str, Tally]]:
+    per_site = _PER_SITE if args.per_site is None else args.per_site
     rows = []
-    for suite in args.suite or ["standard"]:
+    for suite in args.suite or [_SUITE]:
         tallies = []
         for site in SUITES[suite]:
-            chunks = calibration.chunks(site, trial, args.per_site, args.seed)
+            chunks = calibration.chunks([site], trial, per_site, args.seed or _SEED)
             done = run_tasks(calibration.replay_chunk, chunks)
             tallies.append(total(with_progress(done, len(chunks), str(site))))
             rows.append((str(site), tallies[-1]))
@@ -86,23 +78,25 @@ def _simulated(args: Namespace, trial: Trial) -> list[tuple[str, Tally]]:
     return rows
 
 
-def _given(args: Namespace, trial: Trial) -> tuple[list[tuple[str, Tally]], list[str]]:
-    lists: list[tuple[str, Bools]] = []
-    skipped = []
-    for path in args.lists:
-        digs = read_dig_list(Source.from_path(path), (), read_choices(args))[0].digs
+def _given(
+    paths: list[Path], answers: Answers, trial: Trial, least_toi: int
+) -> tuple[list[tuple[str, Tally]], list[str]]:
+    names, truths, skipped = [], [], []
+    for path in paths:
+        digs = read_with_answers([Source.from_path(path)], answers).digs
         if unknown := np.sum(digs.ranked & ~digs.dug):
             raise InputError(
                 f"{path.name} has {unknown:,} anomalies with no result; a replay needs all."
             )
         labels = digs.toi[digs.ranked]
-        if labels.sum() < args.min_toi or labels[: calibration.first_stop(labels)].sum() < MIN_TOI:
+        if labels.sum() < least_toi or labels[: calibration.first_stop(labels)].sum() < MIN_TOI:
             skipped.append(path.name)
         else:
-            lists.append((path.name, labels))
-    done = run_tasks(partial(calibration.replay_list, trial=trial), (labels for _, labels in lists))
-    rows = [(name, tally) for (name, _), tally in zip(lists, done, strict=True)]
-    return [*rows, ("All lists", total(tally for _, tally in rows))] if rows else [], skipped
+            names.append(path.name)
+            truths.append(Truth(digs))
+    tallies = list(run_tasks(partial(calibration.replay_list, trial=trial), truths))
+    rows = list(zip(names, tallies, strict=True))
+    return [*rows, ("All lists", total(tallies))] if rows else [], skipped
 
 
 def _records(name: str, tally: Tally, trial: Trial) -> list[dict[str, object]]:

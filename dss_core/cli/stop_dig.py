@@ -1,52 +1,24 @@
 """`uxo-dss stop-dig`."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from dss_core.cli import options
-from dss_core.cli.output import print_blocks, print_json
+from dss_core.cli import list_options, options
+from dss_core.cli.output import print_blocks, print_json, say
 from dss_core.errors import InputError
 from dss_core.runtime.outputs import check_outputs, write_files
-from dss_core.stopdig.assessment import assess_list, reasons_to_dig
-from dss_core.stopdig.formats.dig_file import field_sheet, read_dig_list
-from dss_core.stopdig.formats.layout import FileChoices, ReadChoices
-from dss_core.stopdig.goals import Goal
-from dss_core.stopdig.sampling import ValidationDraw
-from dss_core.stopdig.settings import StopSettings
-from dss_core.stopdig.show import summary as view
-from dss_core.stopdig.show.record import record
-from dss_core.stopdig.show.report import stop_dig_report
+from dss_core.stopdig.entry import assess_list, read_with_answers
+from dss_core.stopdig.formats.choices import EVERY_CONFLICT
+from dss_core.stopdig.settings import CONFIDENCE, StopSettings, ValidationDraw
+from dss_core.stopdig.show.settings import NUMBERS
 from dss_core.tables.reading import Source
 
 
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("list", type=Path, metavar="LIST", help="ranked dig list: CSV, TSV or XLSX")
-    add(
-        "--results",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="joined by ID; may be repeated",
-    )
-    add("--results-sheet", help="worksheet that holds the results")
-    add(
-        "--results-column",
-        type=options.pair,
-        action="append",
-        default=[],
-        metavar="ROLE=HEADER",
-        help="id, result or seed",
-    )
-    add("--confidence", type=float, default=0.95, help="confidence required (0.95)")
-    add(
-        "--cost-per-dig",
-        type=float,
-        default=125,
-        metavar="COST",
-        help="a placeholder by default (125)",
-    )
+    add("list", type=Path, metavar="LIST", help="ranked dig list: CSV, TSV, XLSX, ODS or XLS")
     add(
         "--as-of", type=int, metavar="DIGS", help="assess the list as it stood after this many digs"
     )
@@ -54,136 +26,104 @@ def add_options(parser: ArgumentParser) -> None:
     options.add_report(parser)
     options.add_force(parser)
     options.add_json(parser)
-    add_reading_options(parser)
-    add_goal_options(parser)
-    add = parser.add_argument_group("checklist and validation digs").add_argument
-    add("--clean-digs", type=int, default=200, metavar="N", help="past the last TOI (200)")
+
+    whole = parser.add_argument_group("if the file may be part of a list")
+    add = whole.add_mutually_exclusive_group().add_argument
+    add("--whole-list", action="store_true", help="it is the whole list, and these are dig results")
+    add("--anomalies", type=int, metavar="N", help="the whole list has N; the rest are undug")
+
+    add = parser.add_argument_group("field results").add_argument
+    many: dict[str, Any] = {"action": "append", "default": []}
+    add("--results", type=Path, metavar="FILE", help="joined by ID; oldest first", **many)
+    add("--results-sheet", metavar="NAME", help="worksheet that holds the results")
     add(
-        "--stop-rank", type=int, metavar="RANK", help="the analyst's stop point, for the seed check"
+        "--results-column",
+        type=options.pair,
+        metavar="[FILE:]ROLE=HEADER",
+        help="id, result, find, dug, seed, unit or ignore",
+        **many,
     )
-    add("--validation-digs", type=int, default=200, metavar="N", help="size of the sample (200)")
+    add(
+        "--on-conflict",
+        metavar="[ID=]later|earlier",
+        help="which stands where a file takes an earlier result back",
+        **many,
+    )
+    list_options.add_reading(parser)
+
+    group = list_options.add_goal(parser)
+    group.add_argument(
+        "--confidence", type=float, default=CONFIDENCE, help="required (%(default)s)"
+    )
+    groups = {
+        "goal": group,
+        "checklist": parser.add_argument_group("checklist and validation digs"),
+    }
+    for name, setting in NUMBERS.items():
+        groups[setting.group].add_argument(
+            setting.option,
+            dest=name,
+            type=setting.kind,
+            default=getattr(StopSettings(), name),
+            metavar="N",
+            help=f"{setting.label} (%(default)s). {setting.help}",
+        )
+    add = groups["checklist"].add_argument
     add("--validation-seed", metavar="SEED", help="the regulator's seed for the random sample")
     add("--validation-after", type=int, metavar="RANK", help="draw from the ranks after this one")
     add("--validation-sample", type=Path, metavar="FILE", help="write the sample, as .csv or .xlsx")
 
 
-def add_reading_options(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("reading the list")
-    group.add_argument("--toi-score", choices=("high", "low"), help="TOI-like end of the score")
-    group.add_argument("--sheet", help="worksheet that holds the list")
-    for option, metavar, text in (
-        (
-            "column",
-            "ROLE=HEADER",
-            "id, rank, score, result, dug, category, seed, easting or northing",
-        ),
-        ("result", "VALUE=MEANING", "toi, seed, clutter or unknown"),
-        ("category", "VALUE=MEANING", "training, cannot-analyze, dig, no-dig or ranked"),
-        ("seed-value", "VALUE=MEANING", "seed or not-seed"),
-        ("dug-value", "VALUE=MEANING", "dug or not-dug"),
-    ):
-        group.add_argument(
-            f"--{option}",
-            type=options.pair,
-            action="append",
-            default=[],
-            metavar=metavar,
-            help=text,
-        )
-
-
-def add_goal_options(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group(
-        "goal (by default, no TOI left)"
-    ).add_mutually_exclusive_group()
-    group.add_argument("--max-left", type=int, default=0, metavar="K", help="at most K TOI left")
-    group.add_argument("--min-recovered", type=float, metavar="SHARE", help="such as 0.99")
-
-
-def read_choices(args: Namespace, *results: FileChoices) -> ReadChoices:
-    meanings = {
-        "result": args.result,
-        "category": args.category,
-        "seed": args.seed_value,
-        "dug": args.dug_value,
-    }
-    return ReadChoices(
-        (FileChoices(args.sheet, dict(args.column)), *results),
-        {
-            role: {value: meaning.lower() for value, meaning in pairs}
-            for role, pairs in meanings.items()
-        },
-        args.toi_score,
-    )
-
-
 def run(args: Namespace) -> None:
+    paths = [args.list, *args.results]
     check_outputs(
-        reads=[args.list, *args.results],
-        writes=[args.next_digs, args.validation_sample, args.report],
-        force=args.force,
+        reads=paths, writes=[args.next_digs, args.validation_sample, args.report], force=args.force
     )
     settings = _settings(args)
-    for_results = [FileChoices(args.results_sheet, dict(args.results_column))] * len(args.results)
-    sources = [Source.from_path(path) for path in (args.list, *args.results)]
-    file, table = read_dig_list(sources[0], sources[1:], read_choices(args, *for_results))
-    digs = file.digs if args.as_of is None else file.digs.as_of(args.as_of)
-    result = assess_list(digs, settings)
-    if path := args.next_digs:
-        write_files(
-            {
-                path: field_sheet(
-                    path.name, file, table, result.next_digs, reasons_to_dig(digs, result)
-                )
-            }
-        )
-    if (path := args.validation_sample) and result.validation:
-        sample = result.validation.sample
-        write_files(
-            {path: field_sheet(path.name, file, table, sample, ["validation"] * len(sample))}
-        )
+    answers = replace(
+        list_options.answers(args),
+        results_sheet=args.results_sheet,
+        results_columns=args.results_column,
+        on_conflict=[
+            options.pair(t) if "=" in t else (EVERY_CONFLICT, t) for t in args.on_conflict
+        ],
+        whole_list=args.whole_list,
+        n_anomalies=args.anomalies,
+    )
+    file = read_with_answers([Source.from_path(path) for path in paths], answers)
+    verdict = assess_list(file, settings, as_of=args.as_of)
+
+    outputs = {}
+    if args.next_digs:
+        outputs[args.next_digs] = verdict.next_digs_sheet(args.next_digs.name)
+    if args.validation_sample:
+        outputs[args.validation_sample] = verdict.validation_sheet(args.validation_sample.name)
     if args.report:
-        write_files(
-            {
-                args.report: stop_dig_report(
-                    file, digs, result, [(each.name, each.sha256) for each in sources]
-                )
-            }
-        )
+        outputs[args.report] = verdict.report()
+    write_files(outputs)
     if args.json:
-        print_json(record(file, result))
-    else:
-        print_blocks(
-            [
-                view.answer(result),
-                view.next_digs(digs, result, 10),
-                *view.model_tables(result),
-                *view.evidence(result),
-                view.reading(file),
-            ]
-        )
+        print_json(verdict.to_dict())
+        return
+    answer, *tables = verdict.blocks()
+    print_blocks([answer])
+    if file.digs.doubts:
+        say("Answer with --whole-list, or with --anomalies N.")
+        print()
+    print_blocks(tables)
 
 
 def _settings(args: Namespace) -> StopSettings:
-    draw = None
-    if (
-        args.validation_seed is not None
-        or args.validation_after is not None
-        or args.validation_sample
-    ):
-        if args.validation_seed is None or args.validation_after is None:
+    draw, parts = None, (args.validation_seed, args.validation_after)
+    if parts != (None, None) or args.validation_sample:
+        if None in parts:
             raise InputError(
                 "A validation sample needs --validation-seed and --validation-after, the rank "
                 "where digging stopped. Give the same two when you read its results back."
             )
         draw = ValidationDraw(args.validation_seed, args.validation_after, args.validation_digs)
-    goal = Goal(args.max_left, args.min_recovered)
     return StopSettings(
-        args.confidence,
-        goal,
-        args.cost_per_dig,
-        args.clean_digs,
-        args.validation_digs,
-        args.stop_rank,
-        draw,
+        confidence=args.confidence,
+        goal=list_options.goal(args),
+        validation=draw,
+        **{name: getattr(args, name) for name in NUMBERS},
     )

@@ -9,7 +9,9 @@ from dss_core.cli.output import print_json, say
 from dss_core.errors import InputError
 from dss_core.projects.exchange import open_export
 from dss_core.projects.history import Submission
-from dss_core.projects.review import assess_revision, differences
+from dss_core.projects.review import Recomputed, Review
+from dss_core.projects.show.review import difference_lines, why_not_reproduced
+from dss_core.stopdig.show.wording import summary
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -18,33 +20,44 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    """Exits 1 if a frozen result cannot be reproduced, so that a script cannot overlook it."""
-    records = []
+    """Exits 1 if a frozen claim cannot be reproduced, so that a script cannot overlook it."""
     with open_export(args.file.name, args.file) as export:
-        for entry, submission in export.project.of(Submission):
-            found = differences(
-                submission,
-                *assess_revision(submission.revision, submission.settings, export.content),
-            )
-            records.append(
-                {
-                    "unit": submission.revision.unit,
-                    "id": entry.id,
-                    "submitted": entry.at,
-                    "version": submission.version,
-                    "differences": found,
-                }
-            )
-            if not args.json:
-                say(
-                    f"{submission.revision.unit}, submitted {entry.at} with version "
-                    f"{submission.version}: {'DIFFERS' if found else 'reproduced'}"
-                )
-                for line in found or [submission.result.get("summary", "")]:
-                    say(line, "  ")
-    if not records:
-        raise InputError(f"{args.file.name} holds no submission to verify.")
-    same = not any(record["differences"] for record in records)
+        for sha256 in export.project.hashes:
+            export.content(sha256)
+        reviews = [Review(export.project, *each) for each in export.project.of(Submission)]
+        if not reviews:
+            raise InputError(f"{args.file.name} holds no submission to verify.")
+        checked = [(review, review.recompute(export.content)) for review in reviews]
+    all_reproduced = all(today.is_reproduced for _, today in checked)
     if args.json:
-        print_json({"reproduced": same, "submissions": records, "version": __version__})
-    return 0 if same else 1
+        records = [_record(*each) for each in checked]
+        print_json({"reproduced": all_reproduced, "submissions": records, "version": __version__})
+    else:
+        for each in checked:
+            _tell(*each)
+    return 0 if all_reproduced else 1
+
+
+def _record(review: Review, today: Recomputed) -> dict[str, object]:
+    return {
+        "unit": review.unit,
+        "id": review.entry.id,
+        "submitted": review.entry.at,
+        "version": review.submission.version,
+        "claim": review.submission.claim,
+        "today": today.verdict.assessment.claim if today.verdict else None,
+        "differences": [today.problem] if today.problem else difference_lines(today),
+    }
+
+
+def _tell(review: Review, today: Recomputed) -> None:
+    submission = review.submission
+    outcome = "reproduced" if today.is_reproduced else "DIFFERS"
+    say(f"{review.unit}, submitted {review.entry.at} with version {submission.version}: {outcome}")
+    lines = [summary(submission.claim)]
+    if not today.is_reproduced:
+        lines = [why_not_reproduced(submission, today), f"As submitted: {lines[0]}"]
+        if today.verdict:
+            lines += [f"Today: {summary(today.verdict.assessment.claim)}", *difference_lines(today)]
+    for line in lines:
+        say(line, "  ")

@@ -31,9 +31,12 @@
     list(..item.notes.map(soft))
   })
 } else if item.kind == "listing" {
-  block(breakable: item.rows.len() > 20, width: 100%, above: 1.5em, {
-    heading(level: 2, item.title)
-    if item.caption != "" { par(soft(item.caption)) }
+  // Always breakable: Typst overprints a block that may not break and does not fit the page.
+  block(width: 100%, above: 1.5em, {
+    block(sticky: item.rows.len() > 0, {
+      heading(level: 2, item.title)
+      if item.caption != "" { par(soft(item.caption)) }
+    })
     set text(if item.header.len() > 8 { 6.3pt } else { 8pt })
     if item.rows.len() > 0 {
       table(

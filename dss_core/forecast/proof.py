@@ -6,6 +6,8 @@ import numpy as np
 
 from dss_core.forecast.performance import Digs, Forecast, counts
 from dss_core.stopdig.calibration import Trial, replay_list
+from dss_core.stopdig.dig_list import DigList
+from dss_core.stopdig.sites import Truth
 
 CONFIDENCE = 0.95
 _LISTS = 24
@@ -33,6 +35,10 @@ def digs_to_prove(forecast: Forecast) -> Proof:
         places = np.append(
             np.interp(rng.random(n_toi), curve.tpf, curve.fpf), rng.random(n_clutter)
         )
-        tallies.append(replay_list(np.argsort(places) < n_toi, Trial((CONFIDENCE,), ("verdict",))))
+        tallies.append(
+            replay_list(
+                Truth(DigList.of(np.argsort(places) < n_toi)), Trial((CONFIDENCE,), ("verdict",))
+            )
+        )
     digs, misses = np.array([(tally.digs.item(), tally.misses.item()) for tally in tallies]).T
     return Proof(Digs.over(shrink * digs, forecast.scenario), float(misses.mean()))

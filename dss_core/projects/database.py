@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from dss_core.errors import InputError
 from dss_core.runtime.folders import data_folder
 
-FORMAT = 1  # of the database and of exports; each has a migration with this as its revision
+FORMAT = 2  # of the database and of exports; each has a migration with this as its revision
 
 _schema = sa.MetaData()
 
@@ -64,8 +64,8 @@ def _engine(path: Path) -> sa.Engine:
         found = _format(connection)
     if found > FORMAT:
         raise InputError(
-            f"{path} has format {found}, from a newer uxo-dss; this one reads up to {FORMAT}. It "
-            "was left untouched."
+            f"{path} has format {found}, from a newer uxo-dss; this one reads up to {FORMAT}. "
+            "It was left untouched."
         )
     if found < FORMAT:
         from alembic import command, config  # noqa: PLC0415  (slow to import, and rarely needed)

@@ -13,10 +13,11 @@ import msgspec
 import sqlalchemy as sa
 
 from dss_core.errors import InputError
-from dss_core.projects import store
+from dss_core.projects import rules, store
 from dss_core.projects.accounts import Actor
 from dss_core.projects.database import FORMAT, members, projects, transaction
-from dss_core.projects.history import Decision, Entry, Project, Revision, Seed, Submission, files_of
+from dss_core.projects.history import Decision, Entry, Project, Revision, Seed, Submission
+from dss_core.projects.upgrades import upgraded
 from dss_core.tables.reading import MAX_BYTES
 from dss_core.tables.workbooks import ZIP_ERRORS
 
@@ -34,6 +35,10 @@ class _Index(_Header):
     entries: list[Entry]
 
 
+def export_name(project: Project) -> str:
+    return f"{project.name}.uxodss.zip"
+
+
 def export(project: Project) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -43,9 +48,7 @@ def export(project: Project) -> bytes:
                 msgspec.json.encode(_Index(FORMAT, project.id, project.name, project.entries))
             ),
         )
-        for sha256 in sorted(
-            {upload.sha256 for entry in project.entries for upload in files_of(entry.event)}
-        ):
+        for sha256 in project.hashes:
             archive.writestr(f"files/{sha256}", store.content(project, sha256))
     return content.getvalue()
 
@@ -77,8 +80,8 @@ def _unpack(name: str, archive: zipfile.ZipFile, part: str, most_bytes: int) -> 
     except ZIP_ERRORS as error:
         raise InputError(f"{name} is not a complete project file ({error}).") from error
     raise InputError(
-        f"{name} holds a part that unpacks to more than {most_bytes // 10**6} MB, or is packed "
-        "in another way."
+        f"{name} holds a part that unpacks to more than {most_bytes // 10**6} MB, "
+        "or is packed in another way."
     )
 
 
@@ -91,22 +94,30 @@ def open_export(name: str, path: Path) -> Iterator[Export]:
     with archive:
         if sum(part.file_size for part in archive.infolist()) > _MAX_UNPACKED_BYTES:
             raise InputError(
-                f"{name} unpacks to more than {_MAX_UNPACKED_BYTES // 10**9} GB, which is the "
-                "limit."
+                f"{name} unpacks to more than {_MAX_UNPACKED_BYTES // 10**9} GB, "
+                "which is the limit."
             )
-        text = _unpack(name, archive, _INDEX, _MAX_INDEX_BYTES)
-        try:
-            if (found := msgspec.json.decode(text, type=_Header).format) > FORMAT:
-                raise InputError(
-                    f"{name} has format {found}, from a newer uxo-dss; this one reads up to "
-                    f"{FORMAT}."
-                )
-            index = msgspec.json.decode(text, type=_Index)
-        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
-            raise InputError(f"{name} is not a valid project file: {error}.") from error
+        index = _read_index(name, _unpack(name, archive, _INDEX, _MAX_INDEX_BYTES))
         project = Project(index.id, index.name, index.entries)
         _check(name, project)
         yield Export(name, project, archive)
+
+
+def _read_index(name: str, text: bytes) -> _Index:
+    try:
+        found = msgspec.json.decode(text, type=_Header).format
+        if not 1 <= found <= FORMAT:
+            raise InputError(
+                f"{name} has format {found}, and this uxo-dss reads formats 1 to {FORMAT}. "
+                "Upgrade it."
+            )
+        data = msgspec.json.decode(text)
+        data["entries"] = [upgraded(entry, found) for entry in data["entries"]]
+        return msgspec.convert(data, _Index)
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise InputError(f"{name} is not a valid project file: {error!r}.") from error
 
 
 def _check(name: str, project: Project) -> None:
@@ -114,7 +125,7 @@ def _check(name: str, project: Project) -> None:
     if len(set(ids)) < len(ids) or not all(re.fullmatch("[0-9a-f]{32}", each) for each in ids):
         raise InputError(f"{name} is not a valid project file: its IDs are malformed or repeat.")
     for entry in project.entries:
-        store.check_not_own(project, entry)
+        rules.check_not_own(project, entry)
         event = entry.event
         if isinstance(event, Revision) and not event.files:
             raise InputError(f"{name} is not a valid project file: a revision has no files.")
@@ -134,14 +145,14 @@ def import_project(actor: Actor, name: str, path: Path) -> tuple[Project, int]:
             ours = store.load(connection, actor, theirs.project.id)
         else:
             ours = store.found_project(connection, actor, theirs.project.id, theirs.project.name)
-        if not ours.may(Revision):
+        if not rules.may_add(ours, Revision):
             raise InputError("A regulator cannot merge data into this project.")
         known, new = {entry.id: entry for entry in ours.entries}, []
         for entry in theirs.project.entries:
             if entry.id not in known:
                 new.append(
                     msgspec.structs.replace(
-                        entry, imported_by=store.checked_text("Your name", actor.name)
+                        entry, imported_by=rules.checked_text("Your name", actor.name)
                     )
                 )
             elif (

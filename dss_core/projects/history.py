@@ -3,7 +3,7 @@
 These records are stored as JSON. Changing one, or a type inside one, needs a new format.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -11,9 +11,9 @@ import msgspec
 from dss_core.errors import InputError
 from dss_core.forecast.scenario import Scenario
 from dss_core.runtime.uploads import Upload
-from dss_core.stopdig.formats.layout import ReadChoices
-from dss_core.stopdig.sampling import ValidationDraw
-from dss_core.stopdig.settings import StopSettings
+from dss_core.stopdig.claim import Claim
+from dss_core.stopdig.formats.choices import ReadChoices
+from dss_core.stopdig.settings import StopSettings, ValidationDraw
 from dss_core.survey.ddd import SiteMetrics
 
 Role = Literal["manager", "analyst", "regulator"]
@@ -54,8 +54,9 @@ class Submission(Event, frozen=True):
     revision: Revision
     settings: StopSettings
     version: str
-    result: dict[str, Any]
+    claim: Claim
     seen_revisions: tuple[str, ...] = ()  # any other is later, whichever copy it was saved on
+    format_1_result: dict[str, Any] | None = None  # all that format 1 froze; kept, but never shown
 
 
 class Comment(Event, frozen=True):
@@ -108,6 +109,7 @@ class Project:
     name: str
     entries: list[Entry]
     role: Role | None = None  # of whoever opened it; None where there are no accounts
+    unsaved_files: dict[str, bytes] = field(default_factory=dict)  # of the example, by SHA-256
 
     def of(self, kind: type[E]) -> list[tuple[Entry, E]]:
         return [(entry, entry.event) for entry in self.entries if isinstance(entry.event, kind)]
@@ -119,8 +121,18 @@ class Project:
         raise InputError(f"{self.name} has no such {kind.__name__.lower()}.")
 
     @property
+    def all_settings(self) -> list[StopSettings]:
+        """In order, from the defaults to those in force."""
+        return [StopSettings(), *(event.settings for _, event in self.of(Settings))]
+
+    @property
     def settings(self) -> StopSettings:
-        return next((event.settings for _, event in reversed(self.of(Settings))), StopSettings())
+        return self.all_settings[-1]
+
+    @property
+    def hashes(self) -> list[str]:
+        """The SHA-256 of each stored file."""
+        return sorted({upload.sha256 for each in self.entries for upload in files_of(each.event)})
 
     @property
     def units(self) -> list[str]:
@@ -128,6 +140,11 @@ class Project:
 
     def revisions(self, unit: str) -> list[tuple[Entry, Revision]]:
         return [pair for pair in self.of(Revision) if pair[1].unit == unit]
+
+    def latest(self, unit: str) -> tuple[Entry, Revision]:
+        if not (revisions := self.revisions(unit)):
+            raise InputError(f"{self.name} has no survey unit '{unit}'.")
+        return revisions[-1]
 
     def submissions(self, unit: str) -> list[tuple[Entry, Submission]]:
         return [pair for pair in self.of(Submission) if pair[1].revision.unit == unit]
@@ -148,17 +165,11 @@ class Project:
             default=None,
         )
 
-    def draw(self, unit: str) -> ValidationDraw | None:
-        """The regulator's latest seed for a unit. No other seed counts in a review."""
+    def draws(self, unit: str) -> list[ValidationDraw]:
+        """From the regulators' seeds for a unit. No other seed counts in a review."""
         own = {entry.id for entry, _ in self.submissions(unit)}
-        return next(
-            (seed.draw for _, seed in reversed(self.of(Seed)) if seed.submission_id in own), None
-        )
+        return [seed.draw for _, seed in self.of(Seed) if seed.submission_id in own]
 
     def settings_for(self, unit: str) -> StopSettings:
-        return replace(self.settings, validation=self.draw(unit))
-
-    def may(self, kind: type[Event]) -> bool:
-        if self.role is None or kind is Comment:
-            return True
-        return (self.role == "regulator") == (kind in (Seed, Decision))
+        """With the unit's latest draw."""
+        return replace(self.settings, validation=next(reversed(self.draws(unit)), None))

@@ -1,5 +1,6 @@
-"""Reading and adding to projects. Every function checks the actor's role itself."""
+"""Reading and adding to projects. Every function checks the actor's role, and applies the rules."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from typing import get_args
@@ -14,23 +15,12 @@ from dss_core.projects.accounts import Actor
 from dss_core.projects.database import entries, files, members, projects, transaction, users
 from dss_core.projects.history import (
     AnyEvent,
-    Decision,
     Entry,
     Project,
     Role,
-    Seed,
-    Submission,
     files_of,
 )
-
-MAX_NAME, MAX_TEXT = 100, 5000
-
-
-def checked_text(what: str, text: str | None, most: int = MAX_NAME) -> str:
-    text = (text or "").strip()
-    if not 0 < len(text) <= most:
-        raise InputError(f"{what} needs 1 to {most:,} characters.")
-    return text
+from dss_core.projects.rules import check_new, checked_text
 
 
 def _visible(connection: sa.Connection, actor: Actor) -> sa.Select:
@@ -72,6 +62,8 @@ def open_project(actor: Actor, project_id: str) -> Project:
 
 def content(project: Project, sha256: str) -> bytes:
     """A stored file, exactly as it was uploaded."""
+    if sha256 in project.unsaved_files:
+        return project.unsaved_files[sha256]
     with transaction() as connection:
         found = connection.scalar(
             sa.select(files.c.content).where(
@@ -80,7 +72,13 @@ def content(project: Project, sha256: str) -> bytes:
         )
     if found is None:
         raise InputError(f"{project.name} holds no file with the SHA-256 {sha256}.")
-    return bytes(found)
+    return _checked(project, bytes(found), sha256)
+
+
+def _checked(project: Project, content: bytes, sha256: str) -> bytes:
+    if hashlib.sha256(content).hexdigest() != sha256:
+        raise InputError(f"A file of {project.name} is damaged: its SHA-256 is not {sha256}.")
+    return content
 
 
 def found_project(connection: sa.Connection, actor: Actor, project_id: str, name: str) -> Project:
@@ -107,10 +105,9 @@ def insert(
     for entry in new:
         for upload in files_of(entry.event):
             if upload.sha256 not in held:
+                content = _checked(project, read(upload.sha256), upload.sha256)
                 connection.execute(
-                    files.insert().values(
-                        project=project.id, sha256=upload.sha256, content=read(upload.sha256)
-                    )
+                    files.insert().values(project=project.id, sha256=upload.sha256, content=content)
                 )
                 held.add(upload.sha256)
         connection.execute(
@@ -125,43 +122,17 @@ def append(
 ) -> Entry:
     with transaction(write=True) as connection:
         project = load(connection, actor, project_id)
-        if not project.may(type(event)):
-            raise InputError(f"A {project.role} of this project cannot do that.")
-        step, now = 1 + max((entry.step for entry in project.entries), default=0), datetime.now(UTC)
         entry = Entry(
-            uuid4().hex,
-            step,
-            f"{now:%Y-%m-%d %H:%M:%S} UTC",
-            checked_text("Your name", actor.name),
-            bool(actor.user_id),
-            event,
+            id=uuid4().hex,
+            step=1 + max((entry.step for entry in project.entries), default=0),
+            at=f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC",
+            author=checked_text("Your name", actor.name),
+            signed_in=bool(actor.user_id),
+            event=event,
         )
-        _check_reply(project, entry)
+        check_new(project, entry)
         insert(connection, project, [entry], contents.__getitem__)
         return entry
-
-
-def check_not_own(project: Project, entry: Entry) -> None:
-    """Nobody accepts their own submission, or picks the seed that tests it."""
-    event = entry.event
-    if isinstance(event, Seed) or (isinstance(event, Decision) and event.outcome == "accepted"):
-        submitted, _ = project.find(Submission, event.submission_id)
-        if submitted.author.casefold().split() == entry.author.casefold().split():
-            raise InputError(
-                f"{entry.author} made this submission, and cannot accept it or supply its seed."
-            )
-
-
-def _check_reply(project: Project, entry: Entry) -> None:
-    if (submission_id := getattr(entry.event, "submission_id", None)) is None:
-        return
-    project.find(Submission, submission_id)
-    check_not_own(project, entry)
-    earlier = [
-        type(reply.event) for reply in project.replies(submission_id) if reply.imported_by is None
-    ]
-    if isinstance(entry.event, Seed | Decision) and type(entry.event) in earlier:
-        raise InputError(f"This submission already has its {type(entry.event).__name__.lower()}.")
 
 
 def member_roles(project: Project) -> dict[str, Role]:

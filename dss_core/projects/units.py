@@ -1,180 +1,156 @@
-"""Projects joined to the cached core: revisions go in from uploads, and come out as uploads."""
+"""A project's survey units: saving their revisions, and reading them back."""
 
 import io
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from dss_core.errors import InputError
-from dss_core.projects import store
+from dss_core.projects import rules, store
 from dss_core.projects.accounts import Actor
-from dss_core.projects.history import AnyEvent, Decision, Entry, Project, Revision, Submission
-from dss_core.projects.review import freeze
-from dss_core.projects.show import Step
+from dss_core.projects.history import Entry, Project, Revision, Settings
 from dss_core.runtime import uploads
 from dss_core.runtime.cache import cached
-from dss_core.stopdig import entry as stop_dig
-from dss_core.stopdig.changes import Changes, changes
-from dss_core.stopdig.entry import ListSpec, StopRequest
+from dss_core.stopdig import uploaded
+from dss_core.stopdig.changes import Changes, Stage, changes, seeds_failed_earlier
+from dss_core.stopdig.claim import Claim
+from dss_core.stopdig.entry import read_as_chosen
+from dss_core.stopdig.formats.dig_file import DigFile
 from dss_core.stopdig.formats.example import example_dig_list
+from dss_core.stopdig.uploaded import ListSpec, StopRequest
+from dss_core.tables.reading import Source
 
-EXAMPLE_ID = "example"
+Reader = Callable[[Revision], DigFile]
 
 
 def revision_of(unit: str, spec: ListSpec) -> tuple[Revision, dict[str, bytes]]:
-    """A revision, and its files' bytes by SHA-256. A list that cannot be read is refused."""
-    choices = stop_dig.dig_file(spec).layout.spelled_out()
-    source = example_dig_list()
-    files = spec.files or (uploads.store(source.name, io.BytesIO(source.content)),)
+    """A revision, and its files' bytes by SHA-256. A list with an open question is refused."""
+    file = uploaded.dig_file(spec)
+    if file.questions:
+        raise InputError(f"Answer this before saving: {file.questions[0].text}")
+    example = example_dig_list()
+    files = spec.files or (uploads.store(example.name, io.BytesIO(example.content)),)
     revision = Revision(
-        store.checked_text("The survey unit's name", unit), files, choices, spec.is_synthetic
+        unit=rules.checked_text("The survey unit's name", unit),
+        files=files,
+        choices=file.layout.spelled_out(),
+        synthetic=spec.is_synthetic,
     )
     return revision, {upload.sha256: upload.source().content for upload in files}
-
-
-def example() -> Project:
-    """A made-up project with one submission. It is not in the database, so it cannot be changed."""
-    project = Project(EXAMPLE_ID, "Example project", [])
-
-    def add(author: str, event: AnyEvent) -> Entry:
-        step = len(project.entries) + 1
-        project.entries.append(
-            Entry(f"{step:032}", step, f"2026-06-{7 * step:02} 16:00:00 UTC", author, False, event)
-        )
-        return project.entries[-1]
-
-    for dug_to_rank in (150, 420, 900):
-        source = example_dig_list(dug_to_rank)
-        spec = ListSpec((uploads.store(source.name, io.BytesIO(source.content)),), synthetic=True)
-        revision, _ = revision_of("North range", spec)
-        add("Analyst", revision)
-    request = request_for(project, revision)
-    add("Analyst", _frozen(project, revision.unit, request))
-    return project
-
-
-def opened(actor: Actor, project_id: str | None) -> Project:
-    return (
-        example()
-        if project_id in (None, EXAMPLE_ID)
-        else store.open_project(actor, str(project_id))
-    )
 
 
 def save_revision(actor: Actor, project_id: str, unit: str, spec: ListSpec) -> Entry:
     """A name that differs from a unit's only in case or spacing means that unit."""
     project = store.open_project(actor, project_id)
-    units = {" ".join(name.casefold().split()): name for name in project.units}
-    revision, contents = revision_of(units.get(" ".join(unit.casefold().split()), unit), spec)
-    if (
-        project.may(Revision)
-        and revision.unit in project.units
-        and latest(project, revision.unit)[1] == revision
-    ):
+    name = next((each for each in project.units if rules.is_same_name(each, unit)), unit)
+    revision, contents = revision_of(name, spec)
+    is_repeat = name in project.units and project.latest(name)[1] == revision
+    if is_repeat and rules.may_add(project, Revision):
         raise InputError("This is already the unit's latest revision.")
     return store.append(actor, project_id, revision, contents)
 
 
 def extends(spec: ListSpec, revision: Revision) -> bool:
     """Whether this is the revision with further results that have not been saved."""
-    return (
-        len(spec.files) > len(revision.files)
-        and spec.files[: len(revision.files)] == revision.files
-    )
+    n_saved = len(revision.files)
+    return len(spec.files) > n_saved and spec.files[:n_saved] == revision.files
 
 
 def spec_of(project: Project, revision: Revision) -> ListSpec:
+    """The revision as uploads. A working copy that is missing or damaged is made again."""
     for upload in revision.files:
         if not upload.exists():
             uploads.store(upload.name, io.BytesIO(store.content(project, upload.sha256)))
     return ListSpec(revision.files, revision.choices, revision.synthetic)
 
 
-def latest(project: Project, unit: str) -> tuple[Entry, Revision]:
-    if not (revisions := project.revisions(unit)):
-        raise InputError(f"{project.name} has no survey unit '{unit}'.")
-    return revisions[-1]
+def cached_reader(project: Project) -> Reader:
+    return lambda revision: uploaded.dig_file(spec_of(project, revision))
+
+
+def fresh_reader(content: Callable[[str], bytes]) -> Reader:
+    """Reads from bytes that `content` has checked against their SHA-256, past every cache."""
+
+    def read(revision: Revision) -> DigFile:
+        sources = [Source(upload.name, content(upload.sha256)) for upload in revision.files]
+        return read_as_chosen(sources, revision.choices)
+
+    return read
+
+
+def stages(project: Project, unit: str, read: Reader) -> Iterator[Stage]:
+    """The unit's list and the project's stop rank, each time that either changed."""
+    digs, stop_rank = None, None
+    for entry in project.entries:
+        if isinstance(entry.event, Settings):
+            stop_rank = entry.event.settings.analyst_stop_rank
+        elif isinstance(entry.event, Revision) and entry.event.unit == unit:
+            with suppress(InputError):  # the unit's revisions show one that cannot be read
+                digs = read(entry.event).digs
+        else:
+            continue
+        if digs is not None:
+            yield Stage(digs, stop_rank)
+
+
+def with_history(project: Project, revision: Revision, read: Reader) -> DigFile:
+    """The revision as read, with any seeds that failed earlier in this history."""
+    file = read(revision)
+    if not file.digs.seed.any():
+        return file
+    earlier = list(stages(project, revision.unit, read))
+    return file.with_failed_seeds(seeds_failed_earlier(earlier, file.digs))
 
 
 def request_for(project: Project, revision: Revision) -> StopRequest:
-    return StopRequest(spec_of(project, revision), project.settings_for(revision.unit))
+    """With the project's settings and the regulator's draw."""
+    spec = spec_of(project, revision)
+    with suppress(InputError):  # whoever assesses it will be told why it cannot be read
+        failed = with_history(project, revision, cached_reader(project)).digs.seeds_failed_before
+        spec = replace(spec, seeds_failed_before=failed)
+    return StopRequest(spec, project.settings_for(revision.unit))
 
 
-def _frozen(project: Project, unit: str, request: StopRequest) -> Submission:
-    return freeze(project, unit, stop_dig.dig_file(request.spec), stop_dig.assessment(request))
+@dataclass(frozen=True)
+class Step:
+    """A revision, assessed with today's settings. Without a claim, `problem` says why."""
+
+    entry: Entry
+    claim: Claim | None
+    problem: str | None = None
+    change: Changes | None = None
 
 
-def submit(actor: Actor, project_id: str, unit: str) -> Entry:
-    project = store.open_project(actor, project_id)
-    entry, revision = latest(project, unit)
-    request = request_for(project, revision)
-    for earlier, submission in project.submissions(unit)[-1:]:
-        if (submission.revision_id, submission.settings) == (
-            entry.id,
-            request.settings,
-        ) and not project.decision(earlier.id):
-            raise InputError("This revision is already submitted, and awaits a decision.")
-    return store.append(actor, project_id, _frozen(project, revision.unit, request))
+def latest_step(project: Project, unit: str) -> Step:
+    entry, revision = project.latest(unit)
+    return _step(entry, request_for(project, revision))
+
+
+def unit_history(project: Project, unit: str) -> list[Step]:
+    entries, revisions = zip(*project.revisions(unit), strict=True)
+    specs, settings = [spec_of(project, each) for each in revisions], project.settings_for(unit)
+    since_last = [None, *(changes_between(*pair) for pair in pairwise(specs))]
+    return [
+        replace(_step(entry, StopRequest(spec, settings)), change=change)
+        for entry, spec, change in zip(entries, specs, since_last, strict=True)
+    ]
+
+
+def changes_between(before: ListSpec, after: ListSpec) -> Changes | None:
+    """None if either cannot be read."""
+    with suppress(InputError):
+        return _changes(before, after)
+    return None
 
 
 @cached
 def _changes(before: ListSpec, after: ListSpec) -> Changes:
-    return changes(stop_dig.dig_file(before).digs, stop_dig.dig_file(after).digs)
+    return changes(uploaded.dig_file(before).digs, uploaded.dig_file(after).digs)
 
 
-def unit_history(project: Project, unit: str) -> list[Step]:
-    """Each revision, assessed with today's settings."""
-    revisions = project.revisions(unit)
-    requests = [request_for(project, revision) for _, revision in revisions]
-    steps = [None, *(_changes(before.spec, after.spec) for before, after in pairwise(requests))]
-    return [
-        (entry.at, entry.attribution, stop_dig.assessment(request), step)
-        for (entry, _), request, step in zip(revisions, requests, steps, strict=False)
-    ]
-
-
-@dataclass(frozen=True)
-class ReviewState:
-    decision: tuple[Entry, Decision] | None
-    later_toi: list[str]  # found in a revision after the submitted one
-
-    @property
-    def status(self) -> str:
-        if self.decision is None:
-            return "submitted"
-        return (
-            "overtaken"
-            if self.later_toi and self.decision[1].outcome == "accepted"
-            else self.decision[1].outcome
-        )
-
-
-def review_state(project: Project, submission_id: str) -> ReviewState:
-    _, submission = project.find(Submission, submission_id)
-    frozen, revisions = (
-        spec_of(project, submission.revision),
-        project.revisions(submission.revision.unit),
-    )
-    later = [revision for entry, revision in revisions if entry.id not in submission.seen_revisions]
-    found = [
-        name for revision in later for name in _changes(frozen, spec_of(project, revision)).new_toi
-    ]
-    return ReviewState(project.decision(submission_id), list(dict.fromkeys(found)))
-
-
-def unit_status(project: Project, unit: str) -> str:
-    """Of the latest submission, saying so if the list has moved on since."""
-    if not (submissions := project.submissions(unit)):
-        return "not submitted"
-    entry, submission = submissions[-1]
-    status = review_state(project, entry.id).status
-    current = submission.revision_id == latest(project, unit)[0].id
-    return status if current or status == "overtaken" else f"{status}, then revised"
-
-
-def decide(actor: Actor, project_id: str, decision: Decision) -> Entry:
-    if (
-        decision.outcome == "accepted"
-        and review_state(store.open_project(actor, project_id), decision.submission_id).later_toi
-    ):
-        raise InputError("A later revision has a new TOI, so this submission can only be returned.")
-    return store.append(actor, project_id, decision)
+def _step(entry: Entry, request: StopRequest) -> Step:
+    try:
+        return Step(entry, uploaded.assessment(request).claim)
+    except InputError as error:  # an earlier version read what this one refuses to guess at
+        return Step(entry, claim=None, problem=str(error))

@@ -5,12 +5,13 @@ import re
 import tempfile
 import time
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
 from dss_core.errors import InputError
 from dss_core.runtime.folders import OWNER, data_folder
-from dss_core.tables.reading import Source
+from dss_core.tables.reading import MAX_BYTES, Source
 
 KEPT_DAYS = 30
 
@@ -21,17 +22,38 @@ class Upload:
     sha256: str
 
     def exists(self) -> bool:
-        return (
-            bool(re.fullmatch("[0-9a-f]{64}", self.sha256)) and (_folder() / self.sha256).is_file()
-        )
+        """Whether the working copy is there, and still has its SHA-256."""
+        if not re.fullmatch("[0-9a-f]{64}", self.sha256):
+            return False
+        path = _folder() / self.sha256
+        try:
+            state = path.stat()
+            return _sha256_of(path, state.st_size, state.st_mtime_ns, state.st_ino) == self.sha256
+        except OSError:
+            return False
 
     def path(self) -> Path:
         if not self.exists():
-            raise InputError(f"{self.name} is no longer on the server. Upload it again.")
+            raise self._lost()
         return _folder() / self.sha256
 
     def source(self) -> Source:
-        return Source(self.name, Source.from_path(self.path()).content)
+        source = Source(self.name, Source.from_path(self.path()).content)
+        if len(source.content) <= MAX_BYTES and source.sha256 != self.sha256:
+            raise self._lost()
+        return source
+
+    def _lost(self) -> InputError:
+        return InputError(
+            f"{self.name} is no longer on the server, or is damaged. Upload it again."
+        )
+
+
+@lru_cache(4096)
+def _sha256_of(path: Path, *_state: int) -> str:
+    """Hashed again only when the file's state changes, since soundings run to gigabytes."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _folder() -> Path:

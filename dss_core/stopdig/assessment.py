@@ -1,7 +1,6 @@
 """The whole answer for a dig list: the one result that page, command and report all show."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
@@ -10,14 +9,15 @@ from dss_core.roc.binormal import fit_binormal
 from dss_core.roc.empirical import EmpiricalRoc, empirical_roc
 from dss_core.roc.order_statistics import fit_binormal_order_statistics
 from dss_core.stopdig import tail_prior
-from dss_core.stopdig.checklist import Check, checklist
-from dss_core.stopdig.dig_list import DigList, Group
+from dss_core.stopdig.checklist import Check, CheckName, checklist
+from dss_core.stopdig.claim import METHOD, AnalystStop, Claim, Decision, SampleClaim
+from dss_core.stopdig.dig_list import DigList, Outcome
 from dss_core.stopdig.goals import Goal
-from dss_core.stopdig.outlook import DigQueue, Outlook, Plan, more_cautious
 from dss_core.stopdig.published import PublishedTests, published_tests
+from dss_core.stopdig.queue import DigQueue
+from dss_core.stopdig.rule import Plan, StoppingRule
 from dss_core.stopdig.sampling import ValidationResult, compliance_sample_size, validation_result
 from dss_core.stopdig.settings import StopSettings
-from dss_core.stopdig.tail import too_few_toi
 
 _USUAL_GOALS = (Goal(), Goal(1), Goal(5), Goal(min_recovered=0.99), Goal(min_recovered=0.95))
 _MOST_LEFT_SHOWN = 20
@@ -25,25 +25,13 @@ _FIRST_DIGS = 100  # offered at a time while there is no verdict
 
 
 @dataclass(frozen=True)
-class Counts:
-    anomalies: int
-    dug: int
-    toi: int
-    seeds: int
-    training: int
-    cannot_analyze: int
-    gaps: int
-    front_rank: int
-    deep_find_rank: int | None  # of a TOI beyond the front, which rejects the stop point
-
-
-@dataclass(frozen=True)
 class Verdict:
-    """What the tail model says. Where seeds matter, `plan` is the more cautious of the two."""
+    """What the stopping rule says, and what it would say on other assumptions."""
 
     plan: Plan
     with_seeds: Plan
-    without_seeds: Plan | None
+    without_seeds: Plan | None  # None where no seed has been found
+    as_labelled: Plan | None  # without training and cannot-analyze digs, where those have ranks
     with_outliers: Plan
     other_goals: list[Plan]
     further_digs: Ints
@@ -63,158 +51,195 @@ class Published:
 @dataclass(frozen=True)
 class Assessment:
     settings: StopSettings
-    counts: Counts
+    claim: Claim
     verdict: Verdict | None
-    no_verdict: str | None
     next_digs: Ints  # entries of the list
-    roc: EmpiricalRoc  # of ranked anomalies, with undug ones after the front drawn as clutter
+    roc: EmpiricalRoc  # of ranked anomalies, with undug ones after the stop point drawn as clutter
     clutter_dug: int
     clutter_at_goal: int | None
     by_runs: Published
     by_order_statistics: Published
     sample_sizes: list[tuple[int, int]]  # at most this many TOI left: this many clean random digs
     validation: ValidationResult | None
-    checklist: list[Check]
-
-    @property
-    def decision(self) -> Literal["stop", "continue", "no verdict"]:
-        if self.verdict is None:
-            return "no verdict"
-        return "continue" if self.verdict.plan.additional_digs else "stop"
-
-    @property
-    def n_failing(self) -> int:
-        return sum(check.status == "fail" for check in self.checklist)
+    checklist: dict[CheckName, Check]
 
     def cost(self, plan: Plan) -> float:
         return plan.additional_digs * self.settings.cost_per_dig
 
 
-def assess_list(digs: DigList, settings: StopSettings | None = None) -> Assessment:
-    settings = settings or StopSettings()
-    validation = None
+def assess(digs: DigList, settings: StopSettings) -> Assessment:
+    """The verdict, the published tests and the checklist, as docs/methods-stop-dig.md has them."""
+    validation, least_length = None, 0
     if settings.validation:
         validation = validation_result(digs, settings.validation, settings.confidence)
         digs = replace(digs, sampled=np.isin(np.arange(len(digs)), validation.sample))
-    queue = DigQueue(digs)
-    outlook = Outlook(queue)
-    verdict = _verdict(outlook, settings) if outlook.exists else None
+        least_length = _length_past_validation_finds(digs, validation, settings)
+    rule = StoppingRule(digs, least_length=least_length)
+    queue = rule.queue
+    verdict = _verdict(rule, settings, least_length) if rule.exists and not digs.doubts else None
     next_digs = queue.entries[: _how_many_next(queue, verdict, settings)]
+    checks = checklist(digs, settings, validation)
 
-    labels = digs.toi[queue.is_step | (digs.toi & digs.ranked)]
-    runs = fit_binormal(labels)
-    fits = (runs, fit_binormal_order_statistics(labels, runs))
-    by_runs, by_order = (_published(published_tests(labels, fit), queue, settings) for fit in fits)
-    needed = queue.entries[: verdict.plan.additional_digs if verdict else 0]
-    reached = max(queue.front, int(needed.max(initial=0)) + 1)
+    labels = digs.toi[queue.is_clutter | (digs.toi & digs.ranked)]
+    by_runs = fit_binormal(labels)
+    by_order_statistics = fit_binormal_order_statistics(labels, by_runs)
+    length_at_goal = queue.length_after(verdict.plan.additional_digs) if verdict else 0
     return Assessment(
         settings=settings,
-        counts=_counts(queue),
+        claim=_claim(queue, settings, verdict, validation, checks, n_next_digs=len(next_digs)),
         verdict=verdict,
-        no_verdict=None if verdict else too_few_toi(outlook.n_ranked_toi),
         next_digs=next_digs,
         roc=empirical_roc(labels),
-        clutter_dug=int(queue.steps[queue.front]),
-        clutter_at_goal=int(queue.steps[reached]) if verdict else None,
-        by_runs=by_runs,
-        by_order_statistics=by_order,
-        sample_sizes=_sample_sizes(len(queue.onward), settings, outlook.n_found),
+        clutter_dug=int(queue.clutter_within[queue.stop_point]),
+        clutter_at_goal=int(queue.clutter_within[length_at_goal]) if verdict else None,
+        by_runs=_published(published_tests(labels, by_runs), queue, settings),
+        by_order_statistics=_published(
+            published_tests(labels, by_order_statistics), queue, settings
+        ),
+        sample_sizes=_sample_sizes(queue, settings),
         validation=validation,
-        checklist=checklist(digs, settings, validation),
+        checklist=checks,
     )
 
 
-def reasons_to_dig(digs: DigList, assessment: Assessment) -> list[str]:
-    entries = assessment.next_digs
-    group = digs.group[entries]
-    cases = {
-        "training": group == Group.TRAINING,
-        "cannot analyze": group == Group.CANNOT_ANALYZE,
-        "seed": digs.seed[entries],
-        "gap": np.arange(len(entries)) < assessment.counts.gaps + np.sum(group != Group.RANKED),
-    }
-    return list(np.select([*cases.values()], [*cases], "next in rank").tolist())
+def _length_past_validation_finds(
+    digs: DigList, validation: ValidationResult, settings: StopSettings
+) -> int:
+    """A TOI in the sample overturns the stop point: a whole clean run must follow that TOI."""
+    finds = validation.sample[digs.toi[validation.sample]]
+    if not len(finds):
+        return 0
+    return DigQueue(digs).length_with_clean_run(settings.clean_digs, after=int(finds[-1]) + 1)
 
 
 def _how_many_next(queue: DigQueue, verdict: Verdict | None, settings: StopSettings) -> int:
     """What the verdict asks for, or else the checklist, so that work can always go on."""
-    if verdict and verdict.plan.additional_digs:
+    n_owed, last_toi = len(queue.owed), queue.length_to_last_toi
+    if verdict is None:
+        return max(queue.digs_through(last_toi + _FIRST_DIGS), n_owed + _FIRST_DIGS)
+    if verdict.plan.additional_digs:
         return verdict.plan.additional_digs
-    clean_run = queue.digs_through(
-        queue.last_toi + 1 + (settings.clean_digs if verdict else _FIRST_DIGS)
+    for_checklist = queue.digs_through(queue.length_with_clean_run(settings.clean_digs, last_toi))
+    return for_checklist if for_checklist > n_owed else 0
+
+
+def _verdict(rule: StoppingRule, settings: StopSettings, least_length: int) -> Verdict:
+    goal, confidence, n_undug = settings.goal, settings.confidence, len(rule.queue.entries)
+    plan = rule.plan(goal, confidence)
+    with_seeds = [reading for reading in rule.readings if reading.seeds]
+    without_seeds = [reading for reading in rule.readings if not reading.seeds]
+    labelled = [reading for reading in rule.readings if reading.labelled]
+    has_labels = len(labelled) < len(rule.readings)
+    with_outliers = StoppingRule(
+        rule.queue.digs,
+        log_prior=tail_prior.log_prior(tail_prior.OUTLIER_SHAPES),
+        least_length=least_length,
     )
-    if verdict:
-        return clean_run if clean_run > len(queue.holes) else 0
-    return max(clean_run, len(queue.holes) + _FIRST_DIGS)
 
-
-def _verdict(outlook: Outlook, settings: StopSettings) -> Verdict:
-    queue, goal = outlook.queue, settings.goal
-
-    def deciding(with_seeds: Outlook, log_prior: Floats | None = None) -> list[Outlook]:
-        both = [with_seeds]
-        if np.any(queue.digs.seed & queue.digs.toi):
-            both.append(Outlook(queue, seeds=False, log_prior=log_prior))
-        return [each for each in both if each.exists]
-
-    def plans(outlooks: list[Outlook], goal: Goal) -> list[Plan]:
-        return [each.plan(goal, settings.confidence) for each in outlooks]
-
-    outlooks = deciding(outlook)
-    outlier_prior = tail_prior.log_prior(tail_prior.OUTLIER_SHAPES)
-    with_outliers = deciding(Outlook(queue, log_prior=outlier_prior), outlier_prior)
-    by_seeds = plans(outlooks, goal)
-    plan = more_cautious(by_seeds)
-    spread = np.linspace(0, len(queue.entries), 60)
-    near = np.linspace(0, plan.additional_digs, 25)
-    further = np.unique(np.r_[spread, near, len(queue.holes)].astype(np.int64))
-    left = np.arange(min(_MOST_LEFT_SHOWN, len(queue.entries)))
-    at_most = np.min([each.chance_at_most(left) for each in outlooks], axis=0) if len(left) else []
+    to_the_end, to_the_goal = np.linspace(0, n_undug, 60), np.linspace(0, plan.additional_digs, 25)
+    further = np.unique(np.r_[to_the_end, to_the_goal, len(rule.queue.owed)].astype(np.int64))
+    left = np.arange(min(_MOST_LEFT_SHOWN, n_undug))
+    at_most = np.append(rule.chance_at_most(left) if n_undug else [], 1)
     return Verdict(
         plan=plan,
-        with_seeds=by_seeds[0],
-        without_seeds=by_seeds[1] if len(by_seeds) > 1 else None,
-        with_outliers=more_cautious(plans(with_outliers, goal)),
-        other_goals=[
-            more_cautious(plans(outlooks, other)) for other in _USUAL_GOALS if other != goal
-        ],
+        with_seeds=rule.plan(goal, confidence, with_seeds) if without_seeds else plan,
+        without_seeds=rule.plan(goal, confidence, without_seeds) if without_seeds else None,
+        as_labelled=rule.plan(goal, confidence, labelled) if has_labels else None,
+        with_outliers=with_outliers.plan(goal, confidence),
+        other_goals=[rule.plan(other, confidence) for other in _USUAL_GOALS if other != goal],
         further_digs=further,
-        confidence_after=np.array(
-            [min(each.confidence(goal, n) for each in outlooks) for n in further]
-        ),
-        left=np.diff(np.maximum.accumulate(np.append(at_most, 1)), prepend=0),
+        confidence_after=np.array([rule.confidence(goal, n) for n in further]),
+        left=np.diff(np.maximum.accumulate(at_most), prepend=0),
     )
+
+
+def _claim(
+    queue: DigQueue,
+    settings: StopSettings,
+    verdict: Verdict | None,
+    validation: ValidationResult | None,
+    checks: dict[CheckName, Check],
+    *,
+    n_next_digs: int,
+) -> Claim:
+    digs, plan = queue.digs, verdict.plan if verdict else None
+    decision: Decision = "no verdict"
+    if plan:
+        # A sample that found a TOI stands until a new one is drawn, or nothing is left to draw.
+        overturned = validation is not None and bool(validation.toi_ids) and not digs.dug.all()
+        decision = "continue" if plan.additional_digs or overturned else "stop"
+    deep_finds = digs.rank[queue.stop_point :][digs.toi[queue.stop_point :]]
+    return Claim(
+        method=METHOD,
+        decision=decision,
+        goal=settings.goal,
+        confidence_required=float(settings.confidence),
+        cost_per_dig=float(settings.cost_per_dig),
+        confidence_now=plan.confidence_now if plan else None,
+        dig_to_rank=plan.dig_to_rank if plan else None,
+        additional_digs=plan.additional_digs if plan else None,
+        n_anomalies=len(digs),
+        n_dug=int(digs.dug.sum()),
+        n_toi=int(digs.toi.sum()),
+        n_seeds=int(np.sum(digs.seed & digs.toi)),
+        n_gaps=len(digs.gaps),
+        n_next_digs=n_next_digs,
+        stop_rank=digs.rank_at(queue.stop_point),
+        deep_find_rank=int(deep_finds[-1]) if len(deep_finds) and queue.n_skipped else None,
+        sample=_sample_claim(validation) if validation else None,
+        checks={name: check.status for name, check in checks.items()},
+        n_empty=int(digs.empty.sum()),
+        n_ranked_munitions=int(np.sum(digs.toi & digs.ranked & ~digs.seed)),
+        doubts=digs.doubts,
+        whole_list=digs.whole_list,
+        stated_anomalies=digs.stated_anomalies,
+        analyst_stop=_at_analyst_stop(digs, settings) if verdict else None,
+    )
+
+
+def _sample_claim(result: ValidationResult) -> SampleClaim:
+    return SampleClaim(
+        after_rank=result.draw.after_rank,
+        pool=result.pool,
+        n_drawn=len(result.sample),
+        n_clean=result.n_clean,
+        n_unknown=result.n_unknown,
+        toi_ids=tuple(result.toi_ids),
+        most_left=result.most_left,
+    )
+
+
+def _at_analyst_stop(digs: DigList, settings: StopSettings) -> AnalystStop | None:
+    """From the digs up to that rank alone. Any still to be made there are taken to be clean."""
+    if (rank := digs.stop_rank_with(settings.analyst_stop_rank)) is None:
+        return None
+    before = ~digs.ranked | (digs.rank <= rank)
+    n_later_toi = int(np.sum(digs.toi & ~before))
+    if n_later_toi > settings.goal.most_left(int(np.sum(digs.toi & before & ~digs.seed))):
+        return AnalystStop(rank, confidence=0.0, n_later_toi=n_later_toi)
+    then = digs.knowing_only(before)
+    to_be_dug = before & ~digs.dug & ~digs.seed & (np.arange(len(digs)) >= digs.stop_point)
+    rule = StoppingRule(
+        replace(then, outcome=np.where(to_be_dug, Outcome.CLUTTER, then.outcome), sampled=None)
+    )
+    confidence = rule.confidence(settings.goal) if rule.exists else None
+    return AnalystStop(rank, confidence=confidence, n_later_toi=n_later_toi)
 
 
 def _published(tests: PublishedTests, queue: DigQueue, settings: StopSettings) -> Published:
     clutter = tests.critical_clutter(settings.confidence)
     if clutter is None:
-        return Published(tests, None, None)
-    first, second = (
-        queue.digs.rank_at(max(queue.length_for(n), queue.last_toi + 1)) for n in clutter
+        return Published(tests, clutter=None, ranks=None)
+    test1, test2 = (
+        queue.digs.rank_at(max(queue.length_with_clutter(n), queue.length_to_last_toi))
+        for n in clutter
     )
-    return Published(tests, clutter, (first, second))
+    return Published(tests, clutter, ranks=(test1, test2))
 
 
-def _counts(queue: DigQueue) -> Counts:
-    digs = queue.digs
-    deep = np.flatnonzero(digs.toi[queue.front :]) + queue.front
-    rejects = len(deep) and queue.skipped
-    return Counts(
-        anomalies=len(digs),
-        dug=int(digs.dug.sum()),
-        toi=int(digs.toi.sum()),
-        seeds=int(np.sum(digs.seed & digs.toi)),
-        training=int(np.sum(digs.group == Group.TRAINING)),
-        cannot_analyze=int(np.sum(digs.group == Group.CANNOT_ANALYZE)),
-        gaps=len(digs.gaps),
-        front_rank=digs.rank_at(queue.front),
-        deep_find_rank=int(digs.rank[deep[-1]]) if rejects else None,
-    )
-
-
-def _sample_sizes(pool: int, settings: StopSettings, n_found: int) -> list[tuple[int, int]]:
-    allowed = sorted({0, 1, 5, 20, pool // 100, settings.goal.most_left(n_found)})
+def _sample_sizes(queue: DigQueue, settings: StopSettings) -> list[tuple[int, int]]:
+    pool, n_munitions = len(queue.onward), int(np.sum(queue.digs.toi & ~queue.digs.seed))
+    allowed = sorted({0, 1, 5, 20, pool // 100, settings.goal.most_left(n_munitions)})
     return [
         (m, compliance_sample_size(pool, m + 1, settings.confidence)) for m in allowed if m < pool
     ]

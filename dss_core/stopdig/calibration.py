@@ -14,10 +14,13 @@ from dss_core.roc.empirical import clutter_before
 from dss_core.stopdig import tail_prior
 from dss_core.stopdig.dig_list import DigList
 from dss_core.stopdig.goals import NONE_LEFT, Goal
-from dss_core.stopdig.outlook import DigQueue, Outlook
+from dss_core.stopdig.outlook import Outlook
 from dss_core.stopdig.published import PublishedTests, published_tests
-from dss_core.stopdig.sites import MIXED, Population, Site
-from dss_core.stopdig.tail import assess_stop, too_few_toi
+from dss_core.stopdig.queue import DigQueue
+from dss_core.stopdig.rule import StoppingRule
+from dss_core.stopdig.settings import CONFIDENCE
+from dss_core.stopdig.sites import MIXED, ListSource, Site, Truth
+from dss_core.stopdig.tail import MIN_TOI
 
 FIRST_STOP_CLEAN_DIGS = 50
 LISTS_PER_CHUNK = 25
@@ -36,7 +39,7 @@ Rule = Callable[[int], int | None]  # from the digs so far to the rank to dig to
 class Trial:
     """What to replay on each list."""
 
-    confidences: tuple[float, ...] = (0.95,)
+    confidences: tuple[float, ...] = (CONFIDENCE,)
     rules: tuple[str, ...] = tuple(RULES)
     goal: Goal = NONE_LEFT
 
@@ -58,10 +61,10 @@ class Tally:
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
-            self.lists + other.lists,
-            self.misses + other.misses,
-            self.digs + other.digs,
-            self.shares + other.shares,
+            lists=self.lists + other.lists,
+            misses=self.misses + other.misses,
+            digs=self.digs + other.digs,
+            shares=self.shares + other.shares,
         )
 
     def miss_interval(self) -> tuple[Floats, Floats]:
@@ -99,71 +102,88 @@ def replay(labels: Bools, rule: Rule) -> int:
     return dug
 
 
-def replay_list(labels: Bools, trial: Trial) -> Tally:
-    n, places = len(labels), clutter_before(labels)
+def replay_verdict(truth: Truth, goal: Goal, confidence: float) -> Bools:
+    """Dig as a user of the Stop-dig page would, and return which entries were dug.
+
+    The rule sees only the results so far, in the order that reading a file would give them.
+    """
+    whole, entries = truth.digs, np.arange(len(truth.digs))
+    n_unranked = int(np.sum(~whole.ranked))
+    has_ties = bool(np.any(np.diff(whole.rank[n_unranked:]) == 0))
+    dug = (entries < n_unranked + first_stop(whole.toi[n_unranked:])) & ~np.asarray(truth.skipped)
+    while not dug.all():
+        known = whole.knowing_only(dug)
+        known, order = known.in_dig_order() if has_ties else (known, entries)
+        rule = StoppingRule(known)
+        queue = order[rule.queue.entries]
+        if rule.exists:
+            n_digs = rule.plan(goal, confidence).additional_digs
+        else:  # no verdict is no permission to stop, so digging goes on to the next munition
+            munitions = np.flatnonzero(whole.toi[queue] & ~whole.seed[queue])
+            n_digs = munitions[0] + 1 if len(munitions) else len(queue)
+        if not n_digs:
+            break
+        dug[queue[:n_digs]] = True
+    return dug
+
+
+def replay_list(truth: Truth, trial: Trial) -> Tally:
+    whole = truth.digs
+    labels, n_unranked = whole.toi[whole.ranked], int(np.sum(~whole.ranked))
+    clutter_ahead = clutter_before(labels)
 
     @cache
     def tests_after(k: int) -> PublishedTests:
         assumed = labels & (np.cumsum(labels) <= k)
         return published_tests(assumed, fit_binormal(assumed))
 
-    def ask(name: str, confidence: float, dug: int) -> int | None:
-        if name == "verdict":
-            return assess_stop(labels[:dug], n, confidence, goal=trial.goal).dig_to_rank
-        k = int(labels[:dug].sum())
+    def ask_other_rule(name: str, confidence: float, n_dug: int) -> int | None:
+        k = int(labels[:n_dug].sum())
         if name == "past200":
-            return k + int(places[:k].max(initial=0)) + 200
+            return k + int(clutter_ahead[:k].max(initial=0)) + 200
         clutter = tests_after(k).critical_clutter(confidence)
         if clutter is None:
             return None
         return k + {"test1": clutter[0], "test2": clutter[1], "both": max(clutter)}[name]
 
-    digs = np.array(
-        [
-            [replay(labels, partial(ask, name, level)) for level in trial.confidences]
-            for name in trial.rules
-        ]
-    )
-    found = np.append(0, np.cumsum(labels))[digs]
-    misses = len(places) - found > np.vectorize(trial.goal.most_left)(found)
-    return Tally(1, misses.astype(float), digs.astype(float), digs / n)
+    def dug_by(name: str, confidence: float) -> Bools:
+        if name == "verdict":
+            return replay_verdict(truth, trial.goal, confidence)
+        n_ranked_dug = replay(labels, partial(ask_other_rule, name, confidence))
+        return np.arange(len(whole)) < n_unranked + n_ranked_dug
+
+    dug = np.array([[dug_by(name, level) for level in trial.confidences] for name in trial.rules])
+    n_left = np.sum(whole.toi & ~dug, axis=-1)
+    n_munitions_found = np.sum(whole.toi & ~whole.seed & dug, axis=-1)
+    missed = n_left > np.vectorize(trial.goal.most_left)(n_munitions_found)
+    n_digs = dug.sum(axis=-1).astype(float)
+    return Tally(lists=1, misses=missed.astype(float), digs=n_digs, shares=n_digs / len(whole))
 
 
 @dataclass(frozen=True)
 class Chunk:
     """Some lists of a calibration. List i is the same whatever chunk it falls in."""
 
-    sites: tuple[Site, ...]  # used in turn, one for each list
-    population: Population | None
+    sources: tuple[ListSource, ...]  # used in turn, one for each list
     trial: Trial
     seed: int
     first: int
     lists: int
 
 
-def chunks(
-    source: Site | Population | Sequence[Site], trial: Trial, lists: int, seed: int
-) -> list[Chunk]:
+def chunks(sources: Sequence[ListSource], trial: Trial, lists: int, seed: int) -> list[Chunk]:
     if not 1 <= lists <= 100_000 or seed < 0:
         raise InputError("Give from 1 to 100,000 lists, and a seed of zero or more.")
-    population = source if isinstance(source, Population) else None
-    sites = (
-        ()
-        if isinstance(source, Population)
-        else (source,)
-        if isinstance(source, Site)
-        else tuple(source)
-    )
     return [
-        Chunk(sites, population, trial, seed, first, min(LISTS_PER_CHUNK, lists - first))
+        Chunk(tuple(sources), trial, seed, first, lists=min(LISTS_PER_CHUNK, lists - first))
         for first in range(0, lists, LISTS_PER_CHUNK)
     ]
 
 
 def replay_chunk(chunk: Chunk) -> Tally:
     def one(i: int) -> Tally:
-        source = chunk.population or chunk.sites[i % len(chunk.sites)]
-        return replay_list(source.draw(np.random.default_rng([chunk.seed, i])), chunk.trial)
+        source = chunk.sources[i % len(chunk.sources)]
+        return replay_list(source.truth(np.random.default_rng([chunk.seed, i])), chunk.trial)
 
     return total(map(one, range(chunk.first, chunk.first + chunk.lists)))
 
@@ -175,17 +195,21 @@ def sites_like(digs: DigList, n_sites: int, seed: int, *, irregular: bool) -> li
     lean on the verdict's own prior. With `irregular`, one site in five is as in `MIXED`.
     """
     queue = DigQueue(digs)
-    outlook = Outlook(queue)
-    if outlook.model is None:
-        raise InputError(too_few_toi(outlook.n_ranked_toi))
-    model, shape = outlook.model, (-1, len(tail_prior.B), len(tail_prior.A))
-    log_roc = model.log_roc(int(queue.steps[max(queue.front, queue.last_toi)])).reshape(shape)[0]
-    log_likelihood = model.log_likelihood.reshape(shape)[0] - model.k * log_roc
+    if (model := Outlook(queue).model) is None:
+        raise InputError(f"Sites like yours can be drawn only once {MIN_TOI} TOI have been found.")
+    clutter_dug = int(queue.clutter_within[max(queue.stop_point, queue.length_to_last_toi - 1)])
+
+    def of_binormal_curves(values: Floats) -> Floats:
+        """As a table over b and a. The first of the prior's shapes is the binormal one."""
+        return np.asarray(values.reshape(-1, len(tail_prior.B), len(tail_prior.A))[0])
+
+    log_r = of_binormal_curves(model.log_roc(clutter_dug))
+    log_likelihood = of_binormal_curves(model.log_likelihood) - model.k * log_r
     log_likelihood[(tail_prior.B < 0.5) | (tail_prior.B > 1.3)] = -np.inf
     rng = np.random.default_rng(seed)
-    cells = rng.choice(log_roc.size, n_sites, p=softmax(log_likelihood).ravel())
+    cells = rng.choice(log_r.size, n_sites, p=softmax(log_likelihood).ravel())
     size, sites = model.k + model.n_clutter, []
-    for i, j in zip(*np.unravel_index(cells, log_roc.shape), strict=True):
-        n_toi = min(round(model.k / np.exp(log_roc[i, j])), size - 1)
-        sites.append(Site(n_toi, size - n_toi, float(tail_prior.A[j]), float(tail_prior.B[i])))
+    for i, j in zip(*np.unravel_index(cells, log_r.shape), strict=True):
+        n_toi = min(round(model.k / np.exp(log_r[i, j])), size - 1)
+        sites.append(Site(n_toi, size - n_toi, a=float(tail_prior.A[j]), b=float(tail_prior.B[i])))
     return [MIXED.disturb(site, rng) for site in sites] if irregular else sites

@@ -1,65 +1,110 @@
 """What changed from one revision of a dig list to the next."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from dss_core.arrays import Bools
-from dss_core.stopdig.dig_list import DigList, Outcome, places_of
+from dss_core.arrays import Bools, Ints
+from dss_core.stopdig.dig_list import DigList, Outcome
+from dss_core.stopdig.ids import IdIndex
+
+
+@dataclass(frozen=True)
+class ChangedResult:
+    id: str
+    before: str
+    after: str
 
 
 @dataclass(frozen=True)
 class Changes:
-    """Each list holds IDs. The last four undermine a confidence, so a reviewer must see them."""
+    """The lists hold IDs. All from `inserted` on can inflate a confidence, and is flagged."""
 
     new_digs: int
     new_toi: list[str]
     added: list[str]
     inserted: list[str]  # added to the ranking already dug
     removed: list[str]
-    changed_results: list[str]
+    changed_results: list[ChangedResult]
     reranked: list[str]  # after digging began
+    moved_stop: tuple[int | None, int | None] | None  # the analyst's, after digging began
 
     @property
     def needs_explaining(self) -> bool:
-        return bool(self.inserted or self.removed or self.changed_results or self.reranked)
+        return bool(
+            self.inserted
+            or self.removed
+            or self.changed_results
+            or self.reranked
+            or self.moved_stop
+        )
 
 
 def changes(before: DigList, after: DigList) -> Changes:
-    was = places_of(after.ids, before.ids)
+    was = IdIndex(before.ids).places_of(after.ids)
     kept = was >= 0
-    old = np.where(kept, before.outcome[was], Outcome.UNKNOWN)
+    old_outcome = np.where(kept, before.outcome[was], Outcome.UNKNOWN)
+    old_result, new_result = before.results()[was], after.results()
+    altered = (old_outcome != Outcome.UNKNOWN) & (old_result != new_result)
+    began = after.dug[after.ranked].any() or before.dug[before.ranked].any()
+    stops = (before.analyst_stop_rank, after.analyst_stop_rank)
 
     def named(chosen: Bools) -> list[str]:
         return [after.ids[entry] for entry in np.flatnonzero(chosen)]
 
-    def result(digs: DigList, entry: int) -> str:
-        return (
-            "seed"
-            if digs.seed[entry] and digs.toi[entry]
-            else ("unknown", "clutter", "TOI")[digs.outcome[entry]]
-        )
-
-    # Compare places among the anomalies that both have, so that renumbering is not re-ranking.
-    both = kept & after.ranked & before.ranked[was]
-    moved = kept & (after.group != before.group[was])
-    old_place, new_place = (
-        np.searchsorted(np.sort(ranks), ranks)
-        for ranks in (before.rank[was[both]], after.rank[both])
-    )
-    moved[both] = old_place != new_place
-    altered = (old != Outcome.UNKNOWN) & ((old != after.outcome) | (before.seed[was] != after.seed))
     return Changes(
-        new_digs=int(np.sum(after.dug & (old == Outcome.UNKNOWN))),
-        new_toi=named(after.toi & (old != Outcome.TOI)),
+        new_digs=int(np.sum(after.dug & (old_outcome == Outcome.UNKNOWN))),
+        new_toi=named(after.toi & (old_outcome != Outcome.TOI)),
         added=named(~kept & ~(after.dug & after.ranked)),
         inserted=named(~kept & after.dug & after.ranked),
         removed=[before.ids[entry] for entry in np.setdiff1d(np.arange(len(before)), was)],
         changed_results=[
-            f"{after.ids[e]} ({result(before, was[e])} to {result(after, int(e))})"
-            for e in np.flatnonzero(altered)
+            ChangedResult(after.ids[entry], str(old_result[entry]), str(new_result[entry]))
+            for entry in np.flatnonzero(altered)
         ],
-        reranked=named(moved)
-        if after.dug[after.ranked].any() or before.dug[before.ranked].any()
-        else [],
+        reranked=named(_moved(before, after, was)) if began else [],
+        moved_stop=stops if began and stops[0] != stops[1] else None,
     )
+
+
+def _moved(before: DigList, after: DigList, was: Ints) -> Bools:
+    """Places are compared among the anomalies that both have, so renumbering is not re-ranking."""
+    kept = was >= 0
+    moved = kept & (after.group != before.group[was])
+    in_both = kept & after.ranked & before.ranked[was]
+    old_place, new_place = (
+        np.searchsorted(np.sort(ranks), ranks)
+        for ranks in (before.rank[was[in_both]], after.rank[in_both])
+    )
+    moved[in_both] = old_place != new_place
+    return np.asarray(moved)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A list at some time in its history, and the stop rank that the project then set."""
+
+    digs: DigList
+    stop_rank: int | None
+
+
+def since_digging_began(stages: Sequence[Stage]) -> Sequence[Stage]:
+    """From the last stage with no ranked dig, which is the plan that the field worked to."""
+    began = (i for i, stage in enumerate(stages) if stage.digs.dug[stage.digs.ranked].any())
+    return stages[max(next(began, len(stages)) - 1, 0) :]
+
+
+def seeds_failed_earlier(stages: Sequence[Stage], now: DigList) -> tuple[str, ...]:
+    """The seeds known now that lay past the analyst's stop point at any stage of the digging.
+
+    A blind seed is known only once it is dug, perhaps after the stop point has been moved.
+    """
+    seeds = [now.ids[entry] for entry in np.flatnonzero(now.seed)]
+    failed = np.zeros(len(seeds), bool)
+    for stage in since_digging_began(stages):
+        digs = stage.digs
+        if (stop := digs.stop_rank_with(stage.stop_rank)) is not None:
+            at = IdIndex(digs.ids).places_of(seeds)
+            failed |= (at >= 0) & digs.ranked[at] & (digs.rank[at] > stop)
+    return tuple(seed for seed, is_failed in zip(seeds, failed, strict=True) if is_failed)

@@ -1,118 +1,140 @@
 """Checks on the field work that need no model. Their numbers are project settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum
 from typing import Literal
 
 import numpy as np
 
 from dss_core.arrays import Ints
-from dss_core.errors import name_some
 from dss_core.stopdig.dig_list import DigList, Group
 from dss_core.stopdig.sampling import ValidationResult
 from dss_core.stopdig.settings import StopSettings
 
 Status = Literal["pass", "fail", "not applicable"]
+CheckName = Literal["clean_digs", "validation", "seeds", "cannot_analyze", "gaps"]
+
+
+class Finding(Enum):
+    """What a check came upon."""
+
+    NOT_REQUIRED = "not required"
+    NONE_MARKED = "none marked"
+    NO_TOI = "no TOI"
+    CLEAN_RUN = "clean run"
+    LIST_ENDS = "list ends"
+    LIST_MAY_GO_ON = "list may go on"
+    ALL_DUG = "all dug"
+    NOT_DRAWN = "not drawn"
+    SAMPLE = "sample"
+    SAMPLE_HAS_TOI = "sample has TOI"
+    SAMPLE_SKIPS_RANKS = "sample skips ranks"
+    NO_STOP_POINT = "no stop point"
+    SEEDS_IN_TIME = "seeds in time"
+    SEEDS_LATE = "seeds late"
+    SEEDS_LATE_BEFORE = "seeds late before"
+    SEEDS_LOST = "seeds lost"
+    GROUP_DUG = "group dug"
+    NO_RESULT = "no result"
+    NO_GAPS = "no gaps"
 
 
 @dataclass(frozen=True)
 class Check:
-    title: str
+    """A check's result, with the count, rank and anomalies that its finding speaks of."""
+
     status: Status
-    evidence: str
+    finding: Finding
+    count: int = 0
+    n_empty: int = 0
+    rank: int = 0
+    entries: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
 
 
 def checklist(
     digs: DigList, settings: StopSettings, validation: ValidationResult | None
-) -> list[Check]:
-    return [
-        Check(f"{settings.clean_digs:,} clean digs past the last TOI", *_clean_run(digs, settings)),
-        Check(
-            f"{settings.validation_digs:,} clean random validation digs",
-            *_validation(digs, settings, validation),
-        ),
-        Check("Every seed ranked before the analyst's stop point", *_seeds(digs, settings)),
-        Check("Every cannot-analyze anomaly dug", *_cannot_analyze(digs)),
-        Check("No gaps before the stop point", *_gaps(digs)),
-    ]
+) -> dict[CheckName, Check]:
+    return {
+        "clean_digs": _clean_run(digs, settings),
+        "validation": _validation(digs, settings, validation),
+        "seeds": _seeds(digs, settings),
+        "cannot_analyze": _cannot_analyze(digs),
+        "gaps": _gaps(digs),
+    }
 
 
 def _status(passed: bool) -> Status:
     return "pass" if passed else "fail"
 
 
-def _named(digs: DigList, entries: Ints) -> str:
-    return name_some(
-        [
-            f"{digs.ids[e]} (rank {digs.rank[e]:,})" if digs.ranked[e] else digs.ids[e]
-            for e in entries
-        ]
-    )
-
-
-def _clean_run(digs: DigList, settings: StopSettings) -> tuple[Status, str]:
+def _clean_run(digs: DigList, settings: StopSettings) -> Check:
     found = np.flatnonzero(digs.toi & digs.ranked)
-    if not len(found) or not settings.clean_digs:
-        return "not applicable", "None are required." if len(
-            found
-        ) else "No ranked TOI has been found."
+    if not len(found):
+        return Check("not applicable", Finding.NO_TOI)
+    if not settings.clean_digs:
+        return Check("not applicable", Finding.NOT_REQUIRED)
     last = found[-1]
-    clean = int(digs.dug[last + 1 : digs.front].sum())
-    exhausted = bool(digs.dug[last:].all())
-    evidence = (
-        f"{clean:,} clean digs in rank order follow the last TOI, at rank {digs.rank[last]:,}."
+    run = slice(last + 1, digs.stop_point)
+    n_clean = int(digs.clean[run].sum())
+    passed, finding = n_clean >= settings.clean_digs, Finding.CLEAN_RUN
+    if not passed and digs.dug[last:].all():
+        passed = not digs.doubts
+        finding = Finding.LIST_ENDS if passed else Finding.LIST_MAY_GO_ON
+    return Check(
+        _status(passed),
+        finding,
+        count=n_clean,
+        n_empty=int(digs.empty[run].sum()),
+        rank=int(digs.rank[last]),
     )
-    return _status(
-        clean >= settings.clean_digs or exhausted
-    ), evidence + " The list ends there." * exhausted
 
 
-def _validation(
-    digs: DigList, settings: StopSettings, result: ValidationResult | None
-) -> tuple[Status, str]:
-    if digs.dug.all():
-        return "not applicable", "Every anomaly is dug."
+def _validation(digs: DigList, settings: StopSettings, result: ValidationResult | None) -> Check:
+    if digs.dug.all() and not digs.doubts:
+        return Check("not applicable", Finding.ALL_DUG)
     if result is None:
         if not settings.validation_digs:
-            return "not applicable", "None are required."
-        return "fail", "No validation sample has been drawn."
+            return Check("not applicable", Finding.NOT_REQUIRED)
+        return Check("fail", Finding.NOT_DRAWN)
     if result.toi_ids:
-        return (
-            "fail",
-            f"The sample found TOI: {name_some(result.toi_ids)}. Dig on, then draw a new one.",
-        )
-    evidence = f"{result.n_clean:,} of the {len(result.sample):,} drawn are dug and clean."
-    if result.draw.after_rank > digs.rank_at(digs.front):
-        return "fail", f"{evidence} The sample skips undug ranks up to {result.draw.after_rank:,}."
-    return _status(
-        not result.n_unknown and result.n_clean >= min(settings.validation_digs, result.pool)
-    ), evidence
-
-
-def _seeds(digs: DigList, settings: StopSettings) -> tuple[Status, str]:
-    if not digs.seed.any():
-        return "not applicable", "The list marks no seeds."
-    stated = (
-        digs.analyst_stop_rank if settings.analyst_stop_rank is None else settings.analyst_stop_rank
+        return Check("fail", Finding.SAMPLE_HAS_TOI, entries=result.sample[digs.toi[result.sample]])
+    if result.draw.after_rank > digs.rank_at(digs.stop_point):
+        return Check("fail", Finding.SAMPLE_SKIPS_RANKS, rank=result.draw.after_rank)
+    needed = min(settings.validation_digs, max(result.pool - result.n_empty, 1))
+    return Check(
+        _status(not result.n_unknown and result.n_clean >= needed),
+        Finding.SAMPLE,
+        count=result.n_clean,
+        n_empty=result.n_empty,
+        entries=result.sample,
     )
-    stop = digs.rank_at(digs.front) if stated is None else stated
-    where = f"rank {stop:,}" + " (the last one dug, as no stop point is given)" * (stated is None)
+
+
+def _seeds(digs: DigList, settings: StopSettings) -> Check:
+    if not digs.seed.any():
+        return Check("not applicable", Finding.NONE_MARKED)
+    if (stop := digs.stop_rank_with(settings.analyst_stop_rank)) is None:
+        return Check("fail", Finding.NO_STOP_POINT)
     if len(late := np.flatnonzero(digs.seed & digs.ranked & (digs.rank > stop))):
-        return "fail", f"Seeds after {where}: {_named(digs, late)}."
+        return Check("fail", Finding.SEEDS_LATE, rank=stop, entries=late)
+    if digs.seeds_failed_before:
+        entries = np.flatnonzero(np.isin(digs.ids, digs.seeds_failed_before))
+        return Check("fail", Finding.SEEDS_LATE_BEFORE, entries=entries)
     if len(lost := np.flatnonzero(digs.seed & ~digs.toi)):
-        return "fail", f"Seeds not recovered: {_named(digs, lost)}."
-    return "pass", f"{digs.seed.sum():,} of {digs.seed.sum():,} at or before {where}."
+        return Check("fail", Finding.SEEDS_LOST, entries=lost)
+    return Check("pass", Finding.SEEDS_IN_TIME, count=int(digs.seed.sum()), rank=stop)
 
 
-def _cannot_analyze(digs: DigList) -> tuple[Status, str]:
-    group = digs.group == Group.CANNOT_ANALYZE
-    if not group.any():
-        return "not applicable", "The list marks none."
-    if len(owed := np.flatnonzero(group & ~digs.dug)):
-        return "fail", f"Not dug: {_named(digs, owed)}."
-    return "pass", f"{group.sum():,} of {group.sum():,} dug."
+def _cannot_analyze(digs: DigList) -> Check:
+    marked = digs.group == Group.CANNOT_ANALYZE
+    if not marked.any():
+        return Check("not applicable", Finding.NONE_MARKED)
+    if len(undug := np.flatnonzero(marked & ~digs.dug)):
+        return Check("fail", Finding.NO_RESULT, entries=undug)
+    return Check("pass", Finding.GROUP_DUG, count=int(marked.sum()))
 
 
-def _gaps(digs: DigList) -> tuple[Status, str]:
+def _gaps(digs: DigList) -> Check:
     if len(gaps := digs.gaps):
-        return "fail", f"No result for {_named(digs, gaps)}."
-    return "pass", f"Every anomaly up to rank {digs.rank_at(digs.front):,} has a result."
+        return Check("fail", Finding.NO_RESULT, entries=gaps)
+    return Check("pass", Finding.NO_GAPS, rank=digs.rank_at(digs.stop_point))

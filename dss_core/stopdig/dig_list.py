@@ -1,18 +1,23 @@
 """A ranked list of anomalies with what the field has found so far."""
 
-import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import Literal
 
 import numpy as np
 
 from dss_core.arrays import Bools, Ints
 from dss_core.errors import InputError
 
+# Digging has passed a stretch of the list if this many of it are dug for each one skipped.
+DUG_FOR_EACH_SKIPPED = 3
+
+# Why a file may not be what it seems: the whole list, with real dig results.
+Doubt = Literal["nothing left", "ends near the stop point", "ranks missing", "open question"]
+
 
 class Outcome(IntEnum):
-    """In order of precedence where one hole has several finds."""
+    """In order of precedence where one anomaly has several finds."""
 
     UNKNOWN = 0
     CLUTTER = 1
@@ -29,15 +34,40 @@ class Group(IntEnum):
 
 @dataclass(frozen=True)
 class DigList:
-    """One entry an anomaly, in dig order: training, cannot-analyze, then by rank."""
+    """One entry for each anomaly, in dig order: training, cannot-analyze, then by rank.
+
+    An *entry* is a place in that order, counted from 0. A *rank* is the user's own number, which
+    may be tied. A *length* is a number of entries from the top of the list.
+    """
 
     ids: list[str]
-    rank: Ints  # the user's own numbers; 0 where an unranked anomaly has none
+    rank: Ints  # 0 where a training or cannot-analyze anomaly has none
     outcome: Ints
     group: Ints
     seed: Bools
+    empty: Bools  # dug, and nothing was found; its outcome is CLUTTER
+    # The rank that each would have if none were labelled training or cannot-analyze, or 0.
+    # None where no labelled anomaly has a rank or a score.
+    unlabelled_rank: Ints | None = None
     analyst_stop_rank: int | None = None  # the last rank that the list marks "dig"
     sampled: Bools | None = None  # drawn at random for validation
+    doubts: tuple[Doubt, ...] = ()  # none stand once the user has given either answer below
+    whole_list: bool = False  # the user vouched for the list and its results
+    stated_anomalies: int | None = None  # the user gave the number of anomalies
+    seeds_failed_before: tuple[str, ...] = ()  # lay past the analyst's stop in an earlier revision
+
+    @classmethod
+    def of(cls, toi: Bools) -> "DigList":
+        """A fully dug list with ranks 1, 2, ..., which are also its IDs, from True for each TOI."""
+        n = len(toi)
+        return cls(
+            ids=list(map(str, range(1, n + 1))),
+            rank=np.arange(1, n + 1),
+            outcome=np.where(toi, Outcome.TOI, Outcome.CLUTTER),
+            group=np.full(n, Group.RANKED),
+            seed=np.zeros(n, bool),
+            empty=np.zeros(n, bool),
+        )
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -51,77 +81,112 @@ class DigList:
         return np.asarray(self.outcome == Outcome.TOI)
 
     @property
+    def clean(self) -> Bools:
+        """Dug, with something found that is not a TOI."""
+        return np.asarray((self.outcome == Outcome.CLUTTER) & ~self.empty)
+
+    @property
     def ranked(self) -> Bools:
         return np.asarray(self.group == Group.RANKED)
 
     @property
-    def front(self) -> int:
-        """How many entries digging has passed: as far as three are dug for each one skipped.
+    def stop_point(self) -> int:
+        """The length of the list that digging has passed.
 
-        An unknown result before the front is a gap. A dig beyond it is out of order. The front
-        never splits a tie, within which no dig says more about the rest than any other.
+        It is the greatest length that maximises (dug) - 3 (skipped) over the ranked entries. An
+        unknown result before it is a gap; a dig beyond it is out of order. Validation digs are
+        scattered on purpose, so they count for nothing here. The stop point never splits a tie,
+        within which no dig says more about the rest than any other.
         """
-        steps = np.where(self.dug, 1 if self.sampled is None else ~self.sampled, -3)
-        lead = np.append(0, np.cumsum(steps[self.ranked]))
-        lead[1:-1][np.diff(self.rank[self.ranked]) == 0] = -1
-        return len(self) - int(lead[::-1].argmax())
-
-    def tie_around(self, entries: Ints) -> tuple[Ints, Ints]:
-        """Where the run of equal ranks that holds each ranked entry starts and ends."""
-        ranks = np.where(self.ranked, self.rank, -1)
-        return np.searchsorted(ranks, ranks[entries]), np.searchsorted(
-            ranks, ranks[entries], "right"
-        )
+        ranked = self.ranked
+        in_order = self.dug if self.sampled is None else self.dug & ~self.sampled
+        gain = (in_order.astype(int) - DUG_FOR_EACH_SKIPPED * ~self.dug)[ranked]
+        merit = np.append(0, np.cumsum(gain))  # of stopping after 0, 1, 2, ... ranked entries
+        splits_a_tie = np.r_[False, np.diff(self.rank[ranked]) == 0, False][: len(merit)]
+        best = merit[~splits_a_tie].max()
+        n_ranked_passed = np.flatnonzero((merit == best) & ~splits_a_tie)[-1]
+        return int(np.sum(~ranked) + n_ranked_passed)
 
     @property
     def gaps(self) -> Ints:
-        return np.flatnonzero((self.ranked & ~self.dug)[: self.front])
+        """The ranked entries before the stop point that have no result."""
+        return np.flatnonzero((self.ranked & ~self.dug)[: self.stop_point])
+
+    def stop_rank_with(self, setting: int | None) -> int | None:
+        """The analyst's stop point: the list's own or the setting, whichever comes first."""
+        stated = [rank for rank in (self.analyst_stop_rank, setting) if rank is not None]
+        return min(stated, default=None)
+
+    def results(self) -> np.ndarray:
+        """Each entry's result in a word, as a file of results may give it."""
+        cases = {"seed": self.toi & self.seed, "TOI": self.toi, "no contact": self.empty}
+        return np.select([*cases.values(), self.dug], [*cases, "clutter"], "unknown")
+
+    def tie_around(self, entries: Ints) -> tuple[Ints, Ints]:
+        """The first entry of the tie that holds each ranked entry, and one past its last."""
+        ranks = np.where(self.ranked, self.rank, -1)
+        return (
+            np.searchsorted(ranks, ranks[entries], side="left"),
+            np.searchsorted(ranks, ranks[entries], side="right"),
+        )
 
     def rank_at(self, length: int) -> int:
-        """The rank reached by digging the first `length` entries."""
-        return int(self.rank[length - 1]) if length and self.ranked[length - 1] else 0
+        """The rank reached by digging this length of the list.
+
+        Where a tie is numbered by its first place, as in 7, 7, 7, 10, digging it reaches rank 9.
+        """
+        if not length or not self.ranked[length - 1]:
+            return 0
+        rank = int(self.rank[length - 1])
+        start, end = (int(at[0]) for at in self.tie_around(np.array([length - 1])))
+        last_place = rank + end - start - 1
+        if end < len(self):
+            numbered_by_first_place = self.rank[end] == last_place + 1
+        else:
+            numbered_by_first_place = np.sum(self.ranked) <= last_place <= len(self)
+        return last_place if numbered_by_first_place else rank
+
+    def knowing_only(self, known: Bools) -> "DigList":
+        """The list without the other entries' results. A seed is known only once it is dug."""
+        return replace(
+            self,
+            outcome=np.where(known, self.outcome, Outcome.UNKNOWN),
+            seed=self.seed & (known | ~self.dug),
+            empty=self.empty & known,
+        )
 
     def as_of(self, n_digs: int) -> "DigList":
         """The list as it stood after its first `n_digs` digs, taken in list order."""
         if n_digs < 0:
             raise InputError(f"The number of digs is {n_digs}; give zero or more.")
-        later = np.cumsum(self.dug) > n_digs
-        return replace(
+        return self.knowing_only(np.cumsum(self.dug) <= n_digs)
+
+    def in_dig_order(self, tiebreak: Ints | None = None) -> tuple["DigList", Ints]:
+        """The list sorted, and for each of its entries the place that it had in this one.
+
+        Within a tie nothing says which was dug first, so the TOI are spread evenly among the
+        clutter, which is the ROC's diagonal. Unknown results follow them.
+        """
+        tiebreak = np.arange(len(self)) if tiebreak is None else tiebreak
+        alike = np.lexsort((tiebreak, self.outcome, self.rank, self.group))
+        group, rank, outcome = keys = np.array([self.group, self.rank, self.outcome])[:, alike]
+        # The i-th of n with one rank and one outcome stands (i + 1/2) / n of the way through.
+        starts = np.flatnonzero(np.diff(keys, prepend=-1).any(axis=0))
+        sizes = np.diff(starts, append=len(self))
+        within = (np.arange(len(self)) - np.repeat(starts, sizes) + 0.5) / np.repeat(sizes, sizes)
+        order = alike[np.lexsort((within, outcome == Outcome.UNKNOWN, rank, group))]
+        arrays = {name: value for name, value in vars(self).items() if type(value) is np.ndarray}
+        ordered = replace(
             self,
-            outcome=np.where(later, Outcome.UNKNOWN, self.outcome),
-            seed=self.seed & ~(later & self.dug),
+            ids=[self.ids[entry] for entry in order.tolist()],
+            **{name: values[order] for name, values in arrays.items()},  # type: ignore[arg-type]
         )
+        return ordered, order
 
-
-def id_key(text: str) -> str:
-    """What is left of an ID once a spreadsheet has saved it: 0042, 42 and 42.0 agree."""
-    key = unicodedata.normalize("NFKC", text).casefold().removeprefix("'")
-    digits = key.removesuffix(".0")
-    return digits.lstrip("0") or "0" if digits.isdigit() else key
-
-
-def places_of(names: Sequence[str], ids: Sequence[str]) -> Ints:
-    """Where each name stands among the IDs, or -1 if it matches none or could match several."""
-    exact = {name: place for place, name in enumerate(ids)}
-    places = np.array([exact.get(name, -1) for name in names])
-    if len(lost := np.flatnonzero(places < 0)):
-        alike: dict[str, int] = {}
-        for place, key in enumerate(map(id_key, ids)):
-            alike[key] = -1 if key in alike else place
-        places[lost] = [alike.get(id_key(names[i]), -1) for i in lost.tolist()]
-    return places
-
-
-def dig_order(rank: Ints, outcome: Ints, group: Ints, tiebreak: Ints) -> Ints:
-    """Indices that put anomalies in dig order, whatever order the rows came in.
-
-    Within a tie nothing says which was dug first, so the TOI are spread evenly among the
-    clutter, which is the ROC's diagonal. Unknown results follow them.
-    """
-    order = np.lexsort((tiebreak, outcome, rank, group))
-    keys = np.array([group, rank, outcome])[:, order]
-    starts = np.flatnonzero(np.diff(keys, prepend=-1).any(axis=0))
-    sizes = np.diff(starts, append=len(order))
-    place = (np.arange(len(order)) - np.repeat(starts, sizes) + 0.5) / np.repeat(sizes, sizes)
-    place += keys[2] == Outcome.UNKNOWN
-    return np.asarray(order[np.lexsort((place, keys[1], keys[0]))])
+    def unlabelled(self) -> tuple["DigList", Ints] | None:
+        """As `in_dig_order`, with each training or cannot-analyze anomaly back at its own rank."""
+        if self.unlabelled_rank is None:
+            return None
+        group = np.where(self.unlabelled_rank > 0, Group.RANKED, self.group)
+        restored = replace(self, rank=self.unlabelled_rank, group=group, unlabelled_rank=None)
+        return restored.in_dig_order()

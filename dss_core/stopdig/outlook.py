@@ -1,154 +1,138 @@
-"""The tail model applied to a list as the field leaves it: with gaps and digs out of order."""
-
-from dataclasses import dataclass
+"""The tail model applied to a list as the field leaves it: with gaps, and digs out of order."""
 
 import numpy as np
 from scipy.special import betaln, xlog1py, xlogy
 
 from dss_core.arrays import Floats, Ints
-from dss_core.stopdig.dig_list import DigList, Group
+from dss_core.stopdig.dig_list import Group
 from dss_core.stopdig.goals import Goal
+from dss_core.stopdig.queue import DigQueue
 from dss_core.stopdig.sampling import log_choose
-from dss_core.stopdig.tail import MIN_TOI, TailModel, with_margin
+from dss_core.stopdig.tail import ALMOST_SURE, MIN_TOI, TailModel, with_margin
 
-_LARGE_TIE = 20
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Where a goal stands, and the digs that reach it if they find no more TOI."""
-
-    goal: Goal
-    confidence_now: float
-    dig_to_rank: int
-    additional_digs: int
-
-
-class DigQueue:
-    """The undug anomalies in the order to dig them: holes first, then down the list.
-
-    A hole is owed whatever the model says of the tail: an unranked anomaly, a gap or a known seed.
-    """
-
-    def __init__(self, digs: DigList) -> None:
-        self.digs, self.front = digs, digs.front
-        behind = np.arange(len(digs)) < self.front
-        is_hole = ~digs.dug & (behind | digs.seed)
-        self.holes = np.flatnonzero(is_hole)
-        self.onward = np.flatnonzero(~digs.dug & ~is_hole)
-        self.entries = np.append(self.holes, self.onward)
-        # Each ranked non-TOI is one step along the ROC's false positive axis. Holes are left out.
-        self.is_step = digs.ranked & ~digs.toi & ~is_hole
-        self.steps = np.append(0, np.cumsum(self.is_step))
-        known_toi = np.flatnonzero(digs.toi | (digs.seed & ~digs.dug))
-        # The last entry that a known TOI obliges digging to reach: the end of that TOI's tie.
-        self.last_toi = int(digs.tie_around(known_toi[-1:])[1].max(initial=0)) - 1
-        self.skipped = int(np.searchsorted(self.onward, self.last_toi + 1))
-        owed = np.any(~digs.ranked[self.holes] | digs.seed[self.holes])
-        self.may_stop = not owed and not self.skipped
-
-    def length_for(self, steps: int) -> int:
-        """The shortest stretch of the list that holds this many steps, with its last tie whole."""
-        length = int(np.searchsorted(self.steps, steps))
-        return length and int(self.digs.tie_around(np.array([length - 1]))[1][0])
-
-    def digs_through(self, length: int) -> int:
-        return len(self.holes) + int(np.searchsorted(self.onward, length))
+_LARGE_TIE = 20  # members, from which a tie's own results give a rate for the rest of it
+_NEGLIGIBLE = 1e-9
 
 
 class Outlook:
-    """The chance of meeting a goal, now and after further clean digs."""
+    """The chance of meeting a goal, now and after further clean digs, on one reading of a list.
+
+    `seeds` says whether the planted seeds count as finds. `log_prior` replaces the usual weights
+    of the ROC curves.
+    """
 
     def __init__(
         self, queue: DigQueue, *, seeds: bool = True, log_prior: Floats | None = None
     ) -> None:
         self.queue, digs = queue, queue.digs
-        counted = digs.toi & (seeds | ~digs.seed)
-        self.n_found = int(np.sum(digs.toi & ~digs.seed))  # seeds never buy a munition left
-        places = queue.steps[:-1][counted & digs.ranked]
-        self.n_ranked_toi = len(places)
-        enough = self.n_ranked_toi >= MIN_TOI
-        self.model = TailModel(places, int(queue.steps[-1]), log_prior) if enough else None
-        self.exists = enough or bool(np.all(digs.dug[digs.ranked]))
-        self._hole_chances = self._chances_of_holes()
+        munitions = digs.toi & ~digs.seed
+        self.n_munitions = int(munitions.sum())  # a seed never buys a munition left
+        finds = (digs.toi if seeds else munitions) & digs.ranked
+        self.n_finds = int(finds.sum())
+        self.model = None
+        if self.n_finds >= MIN_TOI:
+            clutter_ahead = queue.clutter_within[:-1][finds]
+            self.model = TailModel(clutter_ahead, int(queue.clutter_within[-1]), log_prior)
+        # With every ranked anomaly dug, there is no tail to model.
+        self.exists = self.model is not None or bool(np.all(digs.dug[digs.ranked]))
+        self._owed_chances = self._chances_of_owed()
 
     def chance_at_most(self, left: Ints, further_digs: int = 0) -> Floats:
-        """Confidence that at most each number of TOI is left after further clean digs."""
-        queue = self.queue
-        in_holes = _count_distribution(self._hole_chances[further_digs:], int(left.max()))
-        onward = further_digs - len(queue.holes)
-        length = int(queue.onward[onward - 1]) + 1 if onward > 0 else queue.front
-        counts = np.flatnonzero(in_holes > 1e-9)
-        room, where = np.unique(left[:, None] - counts, return_inverse=True)
-        beyond = np.ones(len(room))
-        if self.model and len(room):
-            beyond = self.model.chance_at_most(np.maximum(room, 0), int(queue.steps[length]))
-        if queue.skipped > max(onward, 0) and len(room):
-            beyond = np.minimum(beyond, self._chance_among_skipped(room, max(onward, 0)))
-        chance = np.minimum(np.where(room < 0, 0, beyond)[where] @ in_holes[counts], 1 - 1e-9)
-        return with_margin(np.where(left >= len(queue.entries) - further_digs, 1, chance), left)
+        """Confidence that at most each number m of TOI is left, after further clean digs.
+
+        The TOI left are G among the anomalies still owed and T in the tail, independently:
+
+            P(G + T <= m) = sum over g of P(G = g) P(T <= m - g)
+
+        `with_margin` then turns that probability into a confidence.
+        """
+        mass_of_g = _count_distribution(self._owed_chances[further_digs:], most=int(left.max()))
+        g = np.flatnonzero(mass_of_g > _NEGLIGIBLE)
+        tail_within_allowance = self._chance_in_tail(left[:, None] - g, further_digs)
+        chance = np.minimum(tail_within_allowance @ mass_of_g[g], ALMOST_SURE)
+        n_undug = len(self.queue.entries) - further_digs
+        return with_margin(np.where(left >= n_undug, 1, chance), left)
 
     def confidence(self, goal: Goal, further_digs: int = 0) -> float:
-        return float(self.chance_at_most(np.array([goal.most_left(self.n_found)]), further_digs)[0])
+        allowed = np.array([goal.most_left(self.n_munitions)])
+        return float(self.chance_at_most(allowed, further_digs)[0])
 
-    def plan(self, goal: Goal, confidence: float) -> Plan:
-        queue, now = self.queue, self.confidence(goal)
-        if now >= confidence and queue.may_stop:
-            return Plan(goal, now, queue.digs.rank_at(queue.front), 0)
-        length = max(queue.front, queue.last_toi + 1)
-        if self.model:
-            most_left, steps = goal.most_left(self.n_found), int(queue.steps[length])
-            needed = self.model.clutter_needed(steps, confidence, most_left)
-            if needed > steps:
-                length = queue.length_for(needed)
-        return Plan(goal, now, queue.digs.rank_at(length), queue.digs_through(length))
+    def length_needed(self, goal: Goal, confidence: float) -> int:
+        """The length of the list to dig, with all that is owed, if that finds no more TOI."""
+        queue = self.queue
+        length = max(queue.stop_point, queue.length_to_last_toi)
+        if self.model is None:
+            return length
+        passed = int(queue.clutter_within[length])
+        needed = self.model.clutter_needed(passed, confidence, goal.most_left(self.n_munitions))
+        return queue.length_with_clutter(needed) if needed > passed else length
 
-    def _chance_among_skipped(self, left: Ints, dug_since: int) -> Floats:
-        """A TOI beyond the front contradicts the model, so until digging reaches it the
-        out-of-order digs cap the confidence as a plain sample would (beta-binomial)."""
-        queue, digs = self.queue, self.queue.digs
-        found = int(digs.toi[queue.front :].sum())
-        clean = int(digs.dug[queue.front :].sum()) - found + dug_since
-        n = queue.skipped - dug_since
+    def _chance_in_tail(self, allowed: Ints, further_digs: int) -> Floats:
+        """P(T <= allowed), for an array of any shape. A negative allowance cannot be met."""
+        queue = self.queue
+        distinct, where = np.unique(np.maximum(allowed, 0), return_inverse=True)
+        chance = np.ones(len(distinct))
+        if self.model and len(distinct):
+            clutter_dug = int(queue.clutter_within[queue.length_after(further_digs)])
+            chance = self.model.chance_at_most(distinct, clutter_dug)
+        dug_onward = max(further_digs - len(queue.owed), 0)
+        if queue.n_skipped > dug_onward:
+            chance = np.minimum(chance, self._chance_among_skipped(distinct, dug_onward))
+        return np.where(allowed < 0, 0, chance[where])
+
+    def _chance_among_skipped(self, allowed: Ints, dug_onward: int) -> Floats:
+        """A cap on P(T <= allowed) while a TOI lies beyond the stop point, against the model.
+
+        The digs beyond the stop point are read as a plain sample, with f TOI and c clean. With a
+        uniform prior on their rate, the TOI among the n skipped anomalies are beta-binomial:
+
+            P(k) = C(n, k) B(k + f + 1, n - k + c + 1) / B(f + 1, c + 1)
+        """
+        digs, beyond = self.queue.digs, slice(self.queue.stop_point, None)
+        f = int(digs.toi[beyond].sum())
+        c = int(digs.dug[beyond].sum()) - f + dug_onward
+        n = self.queue.n_skipped - dug_onward
         k = np.arange(n + 1)
-        log_mass = (
-            log_choose(n, k)
-            + betaln(k + found + 1, n - k + clean + 1)
-            - betaln(found + 1, clean + 1)
-        )
-        return np.asarray(np.cumsum(np.exp(log_mass))[np.clip(left, 0, n)])
+        log_mass = log_choose(n, k) + betaln(k + f + 1, n - k + c + 1) - betaln(f + 1, c + 1)
+        return np.asarray(np.cumsum(np.exp(log_mass))[np.minimum(allowed, n)])
 
-    def _chances_of_holes(self) -> Floats:
+    def _chances_of_owed(self) -> Floats:
+        """The chance that each owed anomaly is a TOI. A known seed is one for certain."""
+        digs, owed = self.queue.digs, self.queue.owed
+        chances = np.zeros(len(owed))
+        is_gap = digs.ranked[owed]
+        if self.model and is_gap.any():
+            chances[is_gap] = self._chances_of_gaps(self.model, owed[is_gap])
+        for group in (Group.TRAINING, Group.CANNOT_ANALYZE):
+            dug_alike = digs.dug & (digs.group == group)
+            chances[digs.group[owed] == group] = _by_succession(
+                n_toi=digs.toi[dug_alike].sum(), n_dug=dug_alike.sum()
+            )
+        return np.where(digs.seed[owed], 1, chances)
+
+    def _chances_of_gaps(self, model: TailModel, gaps: Ints) -> Floats:
+        """What the model gives a gap's rank, or the rate in its tie if that is large and higher."""
         queue, digs = self.queue, self.queue.digs
-        chances = np.zeros(len(queue.holes))
-        group = digs.group[queue.holes]
-        if self.model and len(gaps := queue.holes[group == Group.RANKED]):
-            front = int(queue.steps[queue.front])
-            by_rank = self.model.chance_of_toi(queue.steps[gaps], front)
-            # In a large tie, the dug members give the rate for the rest.
-            start, end = digs.tie_around(gaps)
-            dug, toi = (np.append(0, np.cumsum(each)) for each in (digs.dug, digs.toi))
-            n, found = dug[end] - dug[start], toi[end] - toi[start]
-            by_tie = np.where(end - start >= _LARGE_TIE, (found + 1) / (n + 2), 0)
-            chances[group == Group.RANKED] = np.maximum(by_rank, by_tie)
-        for unranked in (Group.TRAINING, Group.CANNOT_ANALYZE):
-            found = digs.toi[digs.dug & (digs.group == unranked)]
-            chances[group == unranked] = (found.sum() + 1) / (len(found) + 2)  # rule of succession
-        return np.where(digs.seed[queue.holes], 1, chances)
+        clutter_dug = int(queue.clutter_within[queue.stop_point])
+        by_rank = model.chance_of_toi(queue.clutter_within[gaps], clutter_dug)
+        start, end = digs.tie_around(gaps)
+        dug_within, toi_within = (np.append(0, np.cumsum(each)) for each in (digs.dug, digs.toi))
+        by_tie = _by_succession(
+            n_toi=toi_within[end] - toi_within[start], n_dug=dug_within[end] - dug_within[start]
+        )
+        return np.where(end - start >= _LARGE_TIE, np.maximum(by_rank, by_tie), by_rank)
 
 
-def _count_distribution(chances: Floats, most: int) -> Floats:
+def _by_succession(*, n_toi: Ints, n_dug: Ints) -> Floats:
+    """Laplace's rule: the chance that one more is a TOI is (t + 1) / (n + 2)."""
+    return (n_toi + 1) / (n_dug + 2)
+
+
+def _count_distribution(chances: Floats, *, most: int) -> Floats:
     """P(0, 1, ... `most` successes) among independent trials, many of which share a chance."""
     mass = np.ones(1)
     for p, n in zip(*np.unique(chances, return_counts=True), strict=True):
         k = np.arange(min(n, most) + 1)
-        mass = np.convolve(mass, np.exp(log_choose(n, k) + xlogy(k, p) + xlog1py(n - k, -p)))[
-            : most + 1
-        ]
+        binomial = np.exp(log_choose(n, k) + xlogy(k, p) + xlog1py(n - k, -p))
+        mass = np.convolve(mass, binomial)[: most + 1]
     return mass
-
-
-def more_cautious(plans: list[Plan]) -> Plan:
-    furthest = max(plans, key=lambda plan: (plan.additional_digs, plan.dig_to_rank))
-    lowest = min(plan.confidence_now for plan in plans)
-    return Plan(furthest.goal, lowest, furthest.dig_to_rank, furthest.additional_digs)

@@ -9,15 +9,17 @@ from scipy.special import gammaln
 
 from dss_core.arrays import Floats, Ints
 from dss_core.errors import InputError, check_confidence
-from dss_core.stopdig.dig_list import DigList, id_key
+from dss_core.stopdig.dig_list import DigList
+from dss_core.stopdig.ids import id_key
+from dss_core.stopdig.settings import CONFIDENCE, ValidationDraw
 
 
 def log_choose(n: int, k: Ints | int) -> Floats:
     return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))
 
 
-def _rules_out(pool: int, n_toi: int, sample: int, found: int, confidence: float) -> bool:
-    """Whether finding `found` or fewer would be rare if the pool held `n_toi`."""
+def _rules_out(*, pool: int, n_toi: int, sample: int, found: int, confidence: float) -> bool:
+    """Whether P(X <= found) <= 1 - confidence, for the hypergeometric number X of TOI drawn."""
     x = np.arange(max(0, sample + n_toi - pool), min(found, n_toi, sample) + 1)
     log_mass = (
         log_choose(n_toi, x) + log_choose(pool - n_toi, sample - x) - log_choose(pool, sample)
@@ -25,55 +27,65 @@ def _rules_out(pool: int, n_toi: int, sample: int, found: int, confidence: float
     return bool(np.exp(log_mass).sum() <= (1 - confidence) * (1 + 1e-8))
 
 
-def compliance_sample_size(pool: int, n_toi: int, confidence: float = 0.95) -> int:
-    """The least random sample of a pool that finds one of its `n_toi` with this confidence."""
+def compliance_sample_size(pool: int, n_toi: int, confidence: float = CONFIDENCE) -> int:
+    """The least random sample that finds one of `n_toi` TOI among `pool` anomalies.
+
+    That is the least n with C(pool - n_toi, n) / C(pool, n) <= 1 - confidence.
+
+    >>> compliance_sample_size(2000, 20)
+    277
+    """
     check_confidence(confidence)
     if not 1 <= n_toi <= pool:
         raise InputError(f"n_toi is {n_toi}; give a number from 1 to the pool's {pool}.")
-    return bisect_left(range(pool), True, key=lambda n: _rules_out(pool, n_toi, n, 0, confidence))
+
+    def is_enough(sample: int) -> bool:
+        return _rules_out(pool=pool, n_toi=n_toi, sample=sample, found=0, confidence=confidence)
+
+    return bisect_left(range(pool), True, key=is_enough)
 
 
-def compliance_bound(pool: int, sample: int, confidence: float = 0.95, *, found: int = 0) -> int:
-    """The exact upper bound on the TOI in a pool, after `found` turned up in a random sample."""
+def compliance_bound(
+    pool: int, sample: int, confidence: float = CONFIDENCE, *, found: int = 0
+) -> int:
+    """The exact upper bound on the TOI among `pool` anomalies, once `sample` are dug at random.
+
+    That is the greatest number of TOI for which `found` or fewer would turn up in the sample
+    with a probability above 1 - confidence.
+
+    >>> compliance_bound(2000, 200)
+    28
+    """
     check_confidence(confidence)
     if not 0 <= found <= sample <= pool:
         raise InputError(
             f"Need 0 <= found <= sample <= pool, but got {found}, {sample} and {pool}."
         )
-    counts = range(pool + 1)
-    return (
-        bisect_left(counts, True, key=lambda v: _rules_out(pool, v, sample, found, confidence)) - 1
-    )
+
+    def is_too_many(n_toi: int) -> bool:
+        return _rules_out(pool=pool, n_toi=n_toi, sample=sample, found=found, confidence=confidence)
+
+    return bisect_left(range(pool + 1), True, key=is_too_many) - 1
 
 
-@dataclass(frozen=True)
-class ValidationDraw:
-    """A random sample of the anomalies ranked after `after_rank`, fixed by the regulator's seed."""
+def validation_pool(digs: DigList, draw: ValidationDraw) -> Ints:
+    return np.flatnonzero(digs.ranked & (digs.rank > draw.after_rank))
 
-    seed: str
-    after_rank: int
-    size: int = 200
 
-    def __post_init__(self) -> None:
-        if not self.seed.strip():
-            raise InputError("The validation seed is empty; give any word or number.", field="seed")
-        if self.size < 1 or self.after_rank < 0:
-            raise InputError("A validation sample needs a size above 0, and a rank of 0 or more.")
+def validation_sample(digs: DigList, draw: ValidationDraw) -> Ints:
+    """The entries of the pool with the lowest SHA-256 of 'seed:ID', in list order.
 
-    def pool(self, digs: DigList) -> Ints:
-        return np.flatnonzero(digs.ranked & (digs.rank > self.after_rank))
+    Row order plays no part. A dig that found nothing proves nothing, so each brings in one more.
+    """
+    seed = draw.seed.strip()
 
-    def sample(self, digs: DigList) -> Ints:
-        """The entries with the lowest SHA-256 of 'seed:ID'. Results and row order play no part."""
-        seed = self.seed.strip()
+    def ticket(entry: int) -> tuple[bytes, str]:
+        name = digs.ids[entry]
+        return sha256(f"{seed}:{id_key(name)}".encode()).digest(), name
 
-        def ticket(entry: int) -> tuple[bytes, str]:
-            name = digs.ids[entry]
-            return sha256(f"{seed}:{id_key(name)}".encode()).digest(), name
-
-        return np.sort(
-            np.array(sorted(self.pool(digs).tolist(), key=ticket)[: self.size], np.int64)
-        )
+    by_ticket = np.array(sorted(validation_pool(digs, draw).tolist(), key=ticket), np.int64)
+    n_counted = np.cumsum(~digs.empty[by_ticket])
+    return np.sort(by_ticket[: np.searchsorted(n_counted, draw.size) + 1])
 
 
 @dataclass(frozen=True)
@@ -82,19 +94,27 @@ class ValidationResult:
     pool: int
     sample: Ints
     n_clean: int
+    n_empty: int
     toi_ids: list[str]
     n_unknown: int
     most_left: int  # upper bound on TOI among the pool's undug anomalies
 
 
 def validation_result(digs: DigList, draw: ValidationDraw, confidence: float) -> ValidationResult:
-    """Only drawn anomalies count. One that was drawn but not dug counts as a TOI."""
-    pool, sample = draw.pool(digs), draw.sample(digs)
+    """Only drawn anomalies count, less the empty holes. One with no result counts as a TOI."""
+    pool, sample = validation_pool(digs, draw), validation_sample(digs, draw)
     toi_ids = [digs.ids[entry] for entry in sample[digs.toi[sample]]]
-    n_unknown = int(np.sum(~digs.dug[sample]))
-    not_clean = len(toi_ids) + n_unknown
-    bound = compliance_bound(len(pool), len(sample), confidence, found=not_clean) - len(toi_ids)
-    most_left = min(bound, int(np.sum(~digs.dug[pool])))
+    n_unknown, n_empty = int(np.sum(~digs.dug[sample])), int(np.sum(digs.empty[sample]))
+    most_in_pool = compliance_bound(
+        len(pool) - n_empty, len(sample) - n_empty, confidence, found=len(toi_ids) + n_unknown
+    )
     return ValidationResult(
-        draw, len(pool), sample, len(sample) - not_clean, toi_ids, n_unknown, most_left
+        draw=draw,
+        pool=len(pool),
+        sample=sample,
+        n_clean=int(np.sum(digs.clean[sample])),
+        n_empty=n_empty,
+        toi_ids=toi_ids,
+        n_unknown=n_unknown,
+        most_left=min(most_in_pool - len(toi_ids), int(np.sum(~digs.dug[pool]))),
     )

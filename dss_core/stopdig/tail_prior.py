@@ -8,6 +8,7 @@ margin come from `benchmarks/choose_prior.py`; see docs/methods-stop-dig.md.
 from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import ndtr, stdtr
 
 from dss_core.arrays import Floats
@@ -40,9 +41,9 @@ def curve_tables() -> tuple[Floats, Floats]:
     """log ROC and log dROC/dz, with a row for each value of Z and a column for each curve."""
     z, b = Z[:, None, None], B[:, None]
     x = A + b * z
-    found, slope = ndtr(x), b * _normal_density(x)
+    found, slope = ndtr(x), b * normal_density(x)
     shapes = [
-        ((1 - e) * found + e * ndtr(a2 + z), (1 - e) * slope + e * _normal_density(a2 + z))
+        ((1 - e) * found + e * ndtr(a2 + z), (1 - e) * slope + e * normal_density(a2 + z))
         for e, a2 in HARD_GROUPS
     ]
     shapes.append((stdtr(5, x), b * 8 / (3 * np.pi * np.sqrt(5)) * (1 + x**2 / 5) ** -3))
@@ -52,5 +53,5 @@ def curve_tables() -> tuple[Floats, Floats]:
     return np.log(np.minimum(roc, 1)), np.log(density)
 
 
-def _normal_density(x: Floats) -> Floats:
-    return np.asarray(np.exp(-0.5 * x**2) / np.sqrt(2 * np.pi))
+def normal_density(x: ArrayLike) -> Floats:
+    return np.asarray(np.exp(-0.5 * np.square(x)) / np.sqrt(2 * np.pi))

@@ -4,7 +4,8 @@ import numpy as np
 
 from dss_core.errors import InputError, name_some
 from dss_core.roc.comparison import Comparison, compare_rankings
-from dss_core.stopdig.dig_list import DigList, places_of
+from dss_core.stopdig.dig_list import DigList
+from dss_core.stopdig.ids import IdIndex
 
 
 def compare_lists(first: DigList, second: DigList) -> Comparison:
@@ -12,14 +13,14 @@ def compare_lists(first: DigList, second: DigList) -> Comparison:
     for which, digs in (("first", first), ("second", second)):
         if unknown := np.sum(~digs.dug):
             raise InputError(
-                f"The {which} list has {unknown:,} anomalies with no result; a comparison needs "
-                "them all."
+                f"The {which} list has {unknown:,} anomalies with no result; "
+                "a comparison needs them all."
             )
         if digs.ids[-1].startswith("rank-"):
             raise InputError(
                 f"The {which} list has no ID column, so its anomalies cannot be matched."
             )
-    at = places_of(first.ids, second.ids)
+    at = IdIndex(second.ids).places_of(first.ids)
     alone = [first.ids[i] for i in np.flatnonzero(at < 0)] + [
         second.ids[i] for i in np.setdiff1d(np.arange(len(second)), at)
     ]

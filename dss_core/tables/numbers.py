@@ -18,13 +18,13 @@ def _notation(decimal: str, group: str) -> re.Pattern[str]:
 _NOTATIONS = {".": _notation(".", ","), ",": _notation(",", ".")}
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 and 1.234 read both ways
 
-_DUMMIES = (-999, -999.25, -999.9, -999.99, -9999, -9999.9, -9999.99, -99999, -999999, -9999999)
+_DUMMIES = -np.array([999, 999.25, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 999999, 9999999])
 _HUGE = 1e30  # Geosoft writes -1e32, and GIS tools the largest single-precision number
 
 
 def is_dummy(values: Floats) -> Bools:
     """Which values are what survey software writes for "no data", in either precision."""
-    return np.isin(values, np.append(_DUMMIES, np.float32(_DUMMIES))) | (np.abs(values) >= _HUGE)
+    return np.isin(values, [_DUMMIES, _DUMMIES.astype("f4")]) | (np.abs(values) >= _HUGE)
 
 
 def read_numbers(table: Table, column: str, *, whole: bool = False) -> Floats:

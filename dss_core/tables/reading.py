@@ -1,19 +1,19 @@
-"""From the bytes of a CSV, TSV or XLSX file to named columns of text."""
+"""From the bytes of a text table or a workbook to named columns of text."""
 
-import csv
 import hashlib
-import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice, zip_longest
+from itertools import islice, pairwise, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from bs4.dammit import UnicodeDammit
 
 from dss_core.errors import InputError, name_some
+from dss_core.tables.delimited import SEPARATORS, SPACES, Row, split
 from dss_core.tables.workbooks import is_workbook, read_sheets
 
 if TYPE_CHECKING:
@@ -26,7 +26,9 @@ MAX_BYTES = 200_000_000
 _MAX_CELLS = 25_000_000
 _HEADER_SEARCH_ROWS = 60
 
-_Row = tuple[int, list[str]]  # number as the user's editor shows it, and cells
+_UNIT = re.compile(r"[(\[]([^\d()\[\]]{1,12})[)\]]|(m|cm|ft|ms|[uµμ]s|s|met(?:er|re)s|feet|%|-)")
+
+Merit = tuple[int, int]  # of a row as the header: its known names, then its names of any kind
 
 
 @dataclass(frozen=True)
@@ -77,11 +79,17 @@ class Table:
     sheets: tuple[str, ...] = ()
     header_row: int = 1
     places: dict[str, int] = field(default_factory=dict)  # of the columns, counted from 0
+    uncalculated: tuple[str, ...] = ()  # columns whose formulas hold placeholders, not values
+
+    def only(self, indices: Sequence[int]) -> "Table":
+        """The table with these rows alone."""
+        columns = {title: [cells[i] for i in indices] for title, cells in self.columns.items()}
+        return replace(self, columns=columns, row_numbers=[self.row_numbers[i] for i in indices])
 
     def rows(self, indices: Iterable[int]) -> str:
         """Name rows for a message, as the user's editor numbers them."""
         numbers = [self.row_numbers[i] for i in indices]
-        return f"row{'s' * (len(numbers) > 1)} {name_some(numbers)}"
+        return f"{'rows' if len(numbers) > 1 else 'row'} {name_some(numbers)}"
 
 
 class AmbiguousSheetError(InputError):
@@ -103,51 +111,79 @@ def header_key(header: str) -> str:
 
 def read_table(
     source: Source,
-    is_known: Callable[[str], bool],
+    count_known: Callable[[list[str]], int],
     *,
     sheet: str | None = None,
     max_rows: int = MAX_ROWS,
 ) -> Table:
-    """Read the table whose header row has the most names that `is_known` accepts."""
+    """Read the table under the row in which `count_known` finds the most column names."""
     if len(source.content) > MAX_BYTES:
         raise InputError(f"{source.name} is over the limit of {MAX_BYTES // 10**6} MB.")
     if not source.content.strip():
         raise InputError(f"{source.name} is empty.")
+    if is_workbook(source.content):
+        return _read_workbook(source, count_known, sheet, max_rows)
+    if sheet is not None:
+        raise InputError(f"{source.name} is not a workbook, so it has no sheet '{sheet}'.")
+    return _read_text(source, count_known, max_rows)
 
-    def merit_of(cells: list[str]) -> tuple[int, int]:
-        """A value such as 'TOI' is also a known header, but a row with numbers in it is data."""
-        numbers = sum(cell.strip().replace(".", "").isdigit() for cell in cells)
-        known = sum(map(is_known, filter(None, cells)))
-        return max(known - 2 * numbers, 0), sum(map(_is_name, cells))
 
-    def header_of(rows: Iterable[_Row]) -> tuple[tuple[int, int], int]:
-        """The best header's merit (known names, then names of any kind) and row number."""
-        merits = [(merit_of(cells), number) for number, cells in islice(rows, _HEADER_SEARCH_ROWS)]
-        return max(merits, key=lambda merit: merit[0], default=((0, 0), 0))
+def _read_text(source: Source, count_known: Callable[[list[str]], int], max_rows: int) -> Table:
+    text = source.text()
 
-    if not is_workbook(source.content):
-        text = source.text()
-        start = text[:100_000]
-        headers = {mark: header_of(_split(source.name, start, mark, False)) for mark in ",;\t|"}
-        separator = max(headers, key=lambda mark: headers[mark][0])
-        rows = _split(source.name, text, separator, True)
-        table = _collect(source.name, rows, headers[separator][1], max_rows, True)
-        return replace(table, separator=separator)
+    def header_with(mark: str) -> tuple[Merit, int]:
+        rows: list[Row] = []
+        with suppress(InputError):  # the wrong separator, or the cut, can unmatch a quotation mark
+            rows.extend(islice(split(source.name, text[:100_000], mark), _HEADER_SEARCH_ROWS))
+        return _find_header(rows, count_known)
 
+    headers = {mark: header_with(mark) for mark in SEPARATORS + SPACES}
+    known = {mark: merit[0] for mark, (merit, _) in headers.items()}
+    separator = max(SEPARATORS, key=lambda mark: headers[mark][0])
+    if known[separator] < 2 <= known[SPACES] and headers[separator][0][1] < 2:
+        separator = SPACES
+    rows = split(source.name, text, separator)
+    return _collect(source.name, rows, headers[separator][1], max_rows, separator)
+
+
+def _read_workbook(
+    source: Source, count_known: Callable[[list[str]], int], name: str | None, max_rows: int
+) -> Table:
     sheets = read_sheets(source.name, source.content, max_rows + _HEADER_SEARCH_ROWS)
-    headers = {name: header_of(read()) for name, read in sheets.items()}
-    if sheet is None:
-        most = max(merit[0] for merit, _ in headers.values())
-        # A second sheet with two known columns may be a later revision, so it is never passed over.
-        likely = [name for name, (merit, _) in headers.items() if merit[0] >= min(most, 2)]
-        likely = [name for name in likely if headers[name][0][1] > 1] or likely[:1]
-        if len(likely) > 1:
-            raise AmbiguousSheetError(source.name, likely)
-        sheet = likely[0]
-    if sheet not in sheets:
-        raise InputError(f"{source.name} has no sheet '{sheet}'; it has {name_some([*sheets])}.")
-    table = _collect(source.name, sheets[sheet](), headers[sheet][1], max_rows, False)
-    return replace(table, sheet=sheet, sheets=tuple(sheets))
+    if name is None:
+        visible = [title for title, sheet in sheets.items() if not sheet.hidden] or [*sheets]
+        merits = {title: _find_header(sheets[title].rows(), count_known)[0] for title in visible}
+        name = _likely_sheet(source.name, merits)
+    if name not in sheets:
+        raise InputError(f"{source.name} has no sheet '{name}'; it has {name_some([*sheets])}.")
+    sheet = sheets[name]
+    _, header_row = _find_header(sheet.rows(), count_known)
+    table = _collect(source.name, sheet.rows(), header_row, max_rows, separator=None)
+    uncalculated = [title for title, at in table.places.items() if at in sheet.uncalculated]
+    return replace(table, sheet=name, sheets=tuple(sheets), uncalculated=tuple(uncalculated))
+
+
+def _likely_sheet(file_name: str, merits: dict[str, Merit]) -> str:
+    """A second sheet with two known columns may be a later revision, so it is not passed over."""
+    enough = min(max(known for known, _ in merits.values()), 2)
+    likely = [title for title, (known, _) in merits.items() if known >= enough]
+    tables = [title for title in likely if merits[title][1] > 1]
+    if len(tables) > 1:
+        raise AmbiguousSheetError(file_name, tables)
+    return (tables or likely)[0]
+
+
+def _find_header(rows: Iterable[Row], count_known: Callable[[list[str]], int]) -> tuple[Merit, int]:
+    """The merit and the number of the first row that looks most like a header."""
+    best: tuple[Merit, int] = ((0, 0), 1)
+    for (number, cells), (_, below) in pairwise([*islice(rows, _HEADER_SEARCH_ROWS), (0, [])]):
+        numbers = sum(cell.strip().replace(".", "").isdigit() for cell in cells)
+        known = max(count_known([cell for cell in cells if cell]) - 2 * numbers, 0)
+        is_title = not known and not any(below)
+        merit = (known, 0 if is_title else sum(map(_is_name, cells)))
+        if merit > best[0]:
+            best = (merit, number)
+    return best
 
 
 def read_named_columns(
@@ -162,7 +198,9 @@ def read_named_columns(
         for role, names in {**needed, **optional}.items()
         for name in (role, *names)
     }
-    table = read_table(source, lambda cell: header_key(cell) in roles, max_rows=max_rows)
+    table = read_table(
+        source, lambda cells: sum(header_key(cell) in roles for cell in cells), max_rows=max_rows
+    )
     found: dict[str, str] = {}
     for header in table.columns:
         role = roles.get(header_key(header))
@@ -175,48 +213,50 @@ def read_named_columns(
             f"{source.name} has no column for {name_some(missing, 12)}. Its columns are "
             f"{name_some([*table.columns], 12)}."
         )
+    for header in found.values():
+        refuse_uncalculated(table, header)
     return table, found
 
 
-def _is_name(cell: str) -> bool:
-    return cell.lstrip()[:1].isalpha()
-
-
-def _split(name: str, text: str, separator: str, strict: bool) -> Iterator[_Row]:
-    stream = io.StringIO(text, newline="")
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=strict)
-    number = 1
-    try:
-        for cells in reader:
-            yield number, cells
-            number = reader.line_num + 1
-    except csv.Error as error:
+def refuse_uncalculated(table: Table, header: str) -> None:
+    if header in table.uncalculated:
         raise InputError(
-            f"{name}, row {number}: a quotation mark is unmatched ({error})."
-        ) from error
+            f"The formulas in column '{header}' of {table.name} have never been calculated. "
+            "Open the file in a spreadsheet, and save it."
+        )
+
+
+def _is_name(cell: str) -> bool:
+    return cell.lstrip(" /")[:1].isalpha() and not cell.rstrip().endswith(":")
 
 
 def _collect(
-    name: str, rows: Iterable[_Row], header_row: int, max_rows: int, delimited: bool
+    name: str, rows: Iterable[Row], header_row: int, max_rows: int, separator: str | None
 ) -> Table:
     header: list[str] = []
-    numbers, body, n_cells = [], [], 0
+    numbers: list[int] = []
+    body: list[list[str]] = []
+    n_cells = 0
     for number, cells in rows:
         if number == header_row:
-            header = cells
-        elif number > header_row and "".join(cells).strip():
-            if delimited and len(cells) > len(header) and "".join(cells[len(header) :]).strip():
-                raise InputError(
-                    f"{name}, row {number} has {len(cells)} cells, but the header in row "
-                    f"{header_row} has {len(header)}. Put quotes round text that holds a separator."
-                )
-            numbers.append(number)
-            body.append(cells)
-            n_cells += max(len(cells), len(header))
-            if len(body) > max_rows:
-                raise InputError(f"{name} has more than {max_rows:,} rows, which is the limit.")
-            if n_cells > _MAX_CELLS:
-                raise InputError(f"{name} has more than {_MAX_CELLS:,} cells, which is the limit.")
+            header = [cell.lstrip("/") for cell in cells]
+        if number <= header_row or not "".join(cells).strip():
+            continue
+        if separator == SPACES and cells[0].startswith("/"):
+            continue
+        if not body and _is_row_of_units(cells):
+            header = [_with_unit(*pair) for pair in zip_longest(header, cells, fillvalue="")]
+            header_row = number
+            continue
+        if separator and len(cells) != len(header):
+            _check_width(f"{name}, row {number}", cells, header, separator)
+        numbers.append(number)
+        body.append(cells)
+        n_cells += max(len(cells), len(header))
+        if len(body) > max_rows:
+            raise InputError(f"{name} has more than {max_rows:,} rows, which is the limit.")
+        if n_cells > _MAX_CELLS:
+            raise InputError(f"{name} has more than {_MAX_CELLS:,} cells, which is the limit.")
     if not body:
         raise InputError(f"{name} has no rows of data under a header row.")
 
@@ -227,4 +267,22 @@ def _collect(
         if cell.strip() or any(values):
             unique = f"{title} ({place})" if title in columns else title
             columns[unique], places[unique] = values, place - 1
-    return Table(name, columns, numbers, header_row=header_row, places=places)
+    return Table(name, columns, numbers, separator, header_row=header_row, places=places)
+
+
+def _check_width(where: str, cells: list[str], header: list[str], separator: str) -> None:
+    """A short row is padded, unless spaces separate it: nothing then says which cell is empty."""
+    mismatch = f"{where} has {len(cells)} cells, but the header has {len(header)}."
+    if separator == SPACES:
+        raise InputError(f"{mismatch} Write * for an empty cell, or save the table as CSV.")
+    if "".join(cells[len(header) :]).strip():
+        raise InputError(f"{mismatch} Put quotes round text that holds a separator.")
+
+
+def _is_row_of_units(cells: list[str]) -> bool:
+    return all(_UNIT.fullmatch(cell.strip()) for cell in cells if cell.strip())
+
+
+def _with_unit(title: str, cell: str) -> str:
+    unit = cell.strip("()[] -")
+    return f"{title} ({unit})" if unit else title

@@ -4,6 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePath
+
+from dss_core.errors import InputError
 
 Columns = Mapping[str, Sequence[object]]
 
@@ -12,10 +15,14 @@ _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
 _EXACT_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d*[1-9])?")  # survives a trip through a float
 
 
-def to_csv(columns: Columns) -> bytes:
-    """UTF-8 with a byte-order mark, which Excel needs. A leading ' disarms formulas."""
+def to_csv(columns: Columns, separator: str = ",") -> bytes:
+    """UTF-8 with a byte-order mark, which Excel needs. A leading ' disarms formulas.
+
+    Where spreadsheets separate cells by semicolons, they expect a decimal comma too.
+    """
     text = io.StringIO()
-    csv.writer(text).writerows([_disarm(cell) for cell in row] for row in _rows(columns))
+    rows = ([_csv_cell(cell, separator) for cell in row] for row in _rows(columns))
+    csv.writer(text, delimiter=separator).writerows(rows)
     return text.getvalue().encode("utf-8-sig")
 
 
@@ -40,9 +47,16 @@ def to_xlsx(columns: Columns, text_columns: Sequence[str] = ()) -> bytes:
     return content.getvalue()
 
 
-def table_bytes(name: str, columns: Columns, text_columns: Sequence[str] = ()) -> bytes:
+def table_bytes(
+    name: str, columns: Columns, text_columns: Sequence[str] = (), separator: str = ","
+) -> bytes:
     """XLSX if the name ends that way, otherwise CSV."""
-    return to_xlsx(columns, text_columns) if name.lower().endswith(".xlsx") else to_csv(columns)
+    suffix = PurePath(name).suffix.lower()
+    if suffix in (".xls", ".ods", ".pdf", ".h5", ".toml"):
+        raise InputError(f"A table cannot be written as {name}; end its name in .csv or .xlsx.")
+    if suffix == ".xlsx":
+        return to_xlsx(columns, text_columns)
+    return to_csv(columns, "\t" if suffix == ".tsv" else separator)
 
 
 def _rows(columns: Columns) -> Iterator[Sequence[object]]:
@@ -50,7 +64,9 @@ def _rows(columns: Columns) -> Iterator[Sequence[object]]:
     yield from zip(*columns.values(), strict=True)
 
 
-def _disarm(cell: object) -> object:
+def _csv_cell(cell: object, separator: str) -> object:
+    if isinstance(cell, float) and separator == ";":
+        return str(cell).replace(".", ",")
     if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
         return f"'{cell}"
     return cell

@@ -12,19 +12,22 @@ from pages._ui.graph import graph
 from pages._ui.shell import aria, icon
 
 
-def cards(blocks: Iterable[Block | None]) -> Component:
-    return html.Div([card(block) for block in blocks if block], className="cards")
+def cards(blocks: Iterable[Block | None], separator: str = ",") -> Component:
+    return html.Div(
+        [card(block, separator=separator) for block in blocks if block], className="cards"
+    )
 
 
-def card(block: Block, graph_id: str | None = None) -> Component:
+def card(block: Block, graph_id: str | None = None, separator: str = ",") -> Component:
+    """`separator` is for the table's download."""
     if isinstance(block, Answer):
         return _answer(block)
     body = graph(block, graph_id) if isinstance(block, Chart) else _table(block)
-    title = [html.H3(block.title), _download(block)]
+    title = [html.H3(block.title), _download(block, separator)]
     caption = html.P(block.caption, className="caption") if block.caption else None
     return html.Section(
         [html.Div(title, className="card-title"), caption, body],
-        className="card" + " wide" * block.wide,
+        className="card wide" if block.wide else "card",
     )
 
 
@@ -74,12 +77,12 @@ def _table(listing: Listing) -> Component | None:
     )
 
 
-def _download(block: Listing | Chart) -> Component | None:
+def _download(block: Listing | Chart, separator: str) -> Component | None:
     """A chart downloads from the camera in its own toolbar."""
     if isinstance(block, Chart) or not block.rows:
         return None
     columns = {title: [str(row[i]) for row in block.rows] for i, title in enumerate(block.header)}
-    address = "data:text/csv;base64," + b64encode(to_csv(columns)).decode()
+    address = "data:text/csv;base64," + b64encode(to_csv(columns, separator)).decode()
     return html.A(
         "CSV", href=address, download=f"{block.title}.csv", **aria(label=f"{block.title} as CSV")
     )

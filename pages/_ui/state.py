@@ -8,7 +8,7 @@ from dash import Input, Output, State, dcc
 
 from dss_core.errors import InputError
 from dss_core.forecast.scenario import Scenario
-from dss_core.stopdig.entry import ListSpec
+from dss_core.stopdig.uploaded import ListSpec
 
 T = TypeVar("T")
 

@@ -20,7 +20,7 @@ from dss_core.runtime.jobs import Job
 from dss_core.runtime.uploads import Upload
 from dss_core.stopdig.calibration import first_stop
 from dss_core.stopdig.dig_list import Outcome
-from dss_core.stopdig.entry import ListSpec
+from dss_core.stopdig.uploaded import ListSpec
 from dss_core.survey.anomalies import Anomalies, Batch, SoundingFit, analyse_batch, fit_of_first
 from dss_core.survey.entry import SurveyAnalysis, analyse_survey, read_survey
 from dss_core.survey.formats import dig_list as site_dig_list

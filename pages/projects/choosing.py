@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 
 from dss_core.display.phrases import count
 from dss_core.errors import InputError
-from dss_core.projects import exchange, store
+from dss_core.projects import exchange, rules, store
 from dss_core.survey.formats.soundings import MAX_BYTES
 from pages._ui.saving import PROJECT, TYPED_NAME, actor, name_field, project_field
 from pages._ui.widgets import button, choice_data, download, drop_zone, field_row, problem, uploaded
@@ -57,7 +57,7 @@ def add_project(_: int, upload: Any, name: str, typed_name: str) -> tuple[Any, .
         if ctx.triggered_id == "project-create":
             project, told = store.create(who, name), None
         else:
-            store.checked_text("Your name, which the import is recorded under,", who.name)
+            rules.checked_text("Your name, which the import is recorded under,", who.name)
             project, added = exchange.import_project(who, upload["name"], uploaded(upload).path())
             told = html.P(
                 f"Imported {project.name}: {count(added, 'new item')} of history.", role="status"
@@ -77,4 +77,4 @@ def export_project(project_id: str | None) -> tuple[str, bytes]:
     if project_id is None:
         raise InputError("Choose a project first.")
     project = store.open_project(actor(), project_id)
-    return f"{project.name}.uxodss.zip", exchange.export(project)
+    return exchange.export_name(project), exchange.export(project)

@@ -6,12 +6,10 @@ from dash import Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
 from dss_core.errors import InputError
-from dss_core.projects import show as view
-from dss_core.projects import store
-from dss_core.projects import units as core
+from dss_core.projects import opening, review, rules, store, units
 from dss_core.projects.history import Project, SavedDifficulty, SavedScenario, Submission
-from dss_core.stopdig import entry as stop_dig
-from dss_core.stopdig.entry import ListSpec
+from dss_core.projects.show import units as view
+from dss_core.stopdig.uploaded import ListSpec
 from pages._ui.blocks import card, cards
 from pages._ui.saving import PROJECT, TYPED_NAME, actor
 from pages._ui.shell import NAVIGATE
@@ -38,7 +36,7 @@ _KINDS = {SavedScenario: "Scenario", SavedDifficulty: "Difficulty"}
 
 def in_view(project_id: str | None) -> Project:
     """The example, unless the remembered project is one that this user may open."""
-    return core.opened(actor(), project_id if project_id in store.names(actor()) else None)
+    return opening.open_project(actor(), project_id if project_id in store.names(actor()) else None)
 
 
 def layout() -> Component:
@@ -94,12 +92,10 @@ def _options(labels: dict[str, str], current: str | None) -> tuple[Any, ...]:
 )
 def show_project(project_id: str | None, _: object, unit: str | None) -> tuple[Any, ...]:
     project = in_view(project_id)
-    is_example = project.id == core.EXAMPLE_ID
+    is_example = project.id == opening.EXAMPLE_ID
     states = [
-        (
-            name,
-            stop_dig.assessment(core.request_for(project, core.latest(project, name)[1])),
-            core.unit_status(project, name),
+        view.UnitState(
+            name, units.latest_step(project, name).claim, review.unit_status(project, name)
         )
         for name in project.units
     ]
@@ -129,7 +125,7 @@ def show_project(project_id: str | None, _: object, unit: str | None) -> tuple[A
         shown,
         *_options({name: name for name in project.units}, unit),
         *_options(saved, None),
-        is_example or not project.may(Submission),
+        is_example or not rules.may_add(project, Submission),
     )
 
 
@@ -143,8 +139,10 @@ def show_unit(unit: str | None, _: object, project_id: str | None) -> Component 
     project = in_view(project_id)
     if unit not in project.units:
         return None
-    steps = core.unit_history(project, str(unit))
-    return cards([view.revisions(steps), view.confidence_over_time(steps)])
+    steps = units.unit_history(project, str(unit))
+    return cards(
+        [view.revisions(steps), view.confidence_over_time(steps, project.settings.confidence)]
+    )
 
 
 @callback(
@@ -163,20 +161,10 @@ def submit(
     if not clicks:
         return no_update, no_update
     try:
-        if core.extends(
-            DIG_LIST.read(listed) or ListSpec(),
-            core.latest(core.opened(actor(), project_id), unit)[1],
-        ):
-            raise InputError(
-                "Stop-dig holds results for this unit that are not saved. Save or remove them "
-                "there first."
-            )
-        return (
-            f"/review?id={project_id}-{core.submit(actor(typed_name), project_id, unit).id}",
-            None,
-        )
+        entry = review.submit(actor(typed_name), project_id, unit, in_hand=DIG_LIST.read(listed))
     except InputError as error:
         return no_update, problem(error)
+    return f"/review?id={opening.review_key(project_id, entry)}", None
 
 
 @callback(
@@ -199,12 +187,12 @@ def open_elsewhere(
 ) -> tuple[Any, ...]:
     if not ctx.triggered[0]["value"]:
         return (no_update,) * 6
-    project = core.opened(actor(), project_id)
+    project = opening.open_project(actor(), project_id)
     if ctx.triggered_id == "unit-open":
-        _, revision = core.latest(project, unit)
-        request, held = core.request_for(project, revision), DIG_LIST.read(listed) or ListSpec()
+        _, revision = project.latest(unit)
+        request, held = units.request_for(project, revision), DIG_LIST.read(listed) or ListSpec()
         handed = (
-            DIG_LIST.write(held if core.extends(held, revision) else request.spec),
+            DIG_LIST.write(held if units.extends(held, revision) else request.spec),
             DRAW.write(request.settings.validation),
             HANDED_OVER.write(request.settings),
         )

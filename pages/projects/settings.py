@@ -9,9 +9,9 @@ from dash.development.base_component import Component
 
 from dss_core.display.blocks import Listing
 from dss_core.errors import InputError
-from dss_core.projects import store
+from dss_core.projects import rules, store
 from dss_core.projects.history import Settings
-from dss_core.projects.units import EXAMPLE_ID
+from dss_core.projects.opening import EXAMPLE_ID
 from pages._ui.blocks import card
 from pages._ui.saving import PROJECT, TYPED_NAME, actor
 from pages._ui.stop_settings import (
@@ -44,7 +44,10 @@ def show_settings(project_id: str | None) -> list[Component]:
         return []
     fields = [*goal_fields("own", project.settings), *checklist_fields("own", project.settings)]
     save = button(
-        "Save the settings", "settings-save", main=True, disabled=not project.may(Settings)
+        "Save the settings",
+        "settings-save",
+        main=True,
+        disabled=not rules.may_add(project, Settings),
     )
     folds = [
         folded(

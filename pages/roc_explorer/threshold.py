@@ -16,9 +16,9 @@ from dss_core.forecast.presets import EXAMPLE
 from dss_core.roc import show as view
 from dss_core.roc.binormal import BinormalFit, fit_binormal_counts
 from dss_core.roc.detection import Gaussians
-from dss_core.stopdig import entry as stop_dig
-from dss_core.stopdig.entry import ListSpec, StopRequest
+from dss_core.stopdig import uploaded as stop_dig
 from dss_core.stopdig.settings import COST_PER_DIG, StopSettings
+from dss_core.stopdig.uploaded import ListSpec, StopRequest
 from pages._ui.blocks import card
 from pages._ui.graph import figure
 from pages._ui.state import DIG_LIST, SCENARIO
@@ -110,7 +110,7 @@ def _observed(source: str, listed: object, scenario_data: object) -> _Observed |
     if source == "list":
         spec = DIG_LIST.read(listed) or ListSpec()
         result = stop_dig.assessment(StopRequest(spec, StopSettings()))
-        share = result.counts.toi / result.counts.anomalies
+        share = result.claim.n_toi / result.claim.n_anomalies
         return _Observed(
             result.roc.fpf, result.roc.tpf, result.by_runs.tests.fit, share, spec.is_synthetic
         )

@@ -7,9 +7,9 @@ from dash.development.base_component import Component
 
 from dss_core.errors import InputError
 from dss_core.roc import show as view
-from dss_core.stopdig import entry as stop_dig
-from dss_core.stopdig.entry import ListSpec
+from dss_core.stopdig import uploaded as stop_dig
 from dss_core.stopdig.two_lists import compare_lists
+from dss_core.stopdig.uploaded import ListSpec
 from pages._ui.blocks import cards
 from pages._ui.state import DIG_LIST, Store
 from pages._ui.widgets import button, drop_zone, live, on_each, problem, row, section, uploaded
@@ -56,7 +56,7 @@ def change_pair(source: str, value: Any, data: object, listed: object) -> tuple[
 @callback(Output("compare-result", "children"), _PAIR.input)
 def show_comparison(data: object) -> Component | None:
     specs = [spec for spec in _PAIR.read(data) or () if spec]
-    names = [stop_dig.file_hashes(spec)[0][0] for spec in specs]
+    names = [spec.files[0].name if spec.files else "The example" for spec in specs]
     if len(specs) < 2:
         return html.P(f"{names[0]} is loaded. Add the other list.") if specs else None
     try:

@@ -3,9 +3,9 @@
 from dash import html
 from dash.development.base_component import Component
 
-from dss_core.projects import units as projects
+from dss_core.projects import units
 from dss_core.projects.accounts import Actor
-from dss_core.stopdig.entry import ListSpec
+from dss_core.stopdig.uploaded import ListSpec
 from pages._ui.saving import SavePanel
 from pages._ui.state import DIG_LIST
 from pages._ui.widgets import folded, live, page, section, terms
@@ -15,7 +15,7 @@ PATH, TITLE = "/stop-dig", "Stop-dig"
 
 
 def _save(actor: Actor, project_id: str, unit: str, data: object) -> str:
-    projects.save_revision(actor, project_id, unit, DIG_LIST.read(data) or ListSpec())
+    units.save_revision(actor, project_id, unit, DIG_LIST.read(data) or ListSpec())
     return "Saved as a new revision."
 
 
@@ -83,7 +83,13 @@ def layout(**_query: object) -> Component:
                 ),
                 (
                     "Training, cannot analyze",
-                    "Anomalies that are dug whatever their rank. They stay out of every fit.",
+                    "Anomalies that are dug whatever their rank. One that has a rank or a score "
+                    "also counts at that place, and the more cautious reading decides.",
+                ),
+                (
+                    "Empty hole",
+                    "A dig that found nothing. It is no TOI, but the checklist does not count it "
+                    "as a clean dig.",
                 ),
                 (
                     "Gap",

@@ -6,7 +6,7 @@ import dash_ag_grid as dag
 from dash import Input, Output, callback, html, no_update
 from dash.development.base_component import Component
 
-from dss_core.stopdig import entry as core
+from dss_core.stopdig import uploaded as core
 from dss_core.stopdig.show.anomaly_table import HEADERS, anomaly_columns, sorted_entries
 from dss_core.tables.writing import to_csv
 from pages._ui.widgets import button, download, row, section
@@ -52,7 +52,8 @@ def show_table(data: object) -> Component | None:
 def serve_rows(wanted: dict[str, Any] | None, data: object) -> Any:
     if wanted is None or (request := REQUEST.read(data)) is None:
         return no_update
-    digs, result = core.digs(request), core.assessment(request)
+    verdict = core.verdict(request)
+    digs, result = verdict.digs, verdict.assessment
     sort = (wanted.get("sortModel") or [{"colId": "Order", "sort": "asc"}])[0]
     order = sorted_entries(digs, result, sort["colId"], descending=sort["sort"] == "desc")
     columns = anomaly_columns(digs, result, order[wanted["startRow"] :][:_BLOCK_ROWS])
@@ -64,5 +65,6 @@ def serve_rows(wanted: dict[str, Any] | None, data: object) -> Any:
 
 @download("anomaly-csv", REQUEST.state)
 def download_table(data: object) -> tuple[str, bytes]:
-    request = REQUEST.need(data)
-    return "anomalies.csv", to_csv(anomaly_columns(core.digs(request), core.assessment(request)))
+    verdict = core.verdict(REQUEST.need(data))
+    columns = anomaly_columns(verdict.digs, verdict.assessment)
+    return "anomalies.csv", to_csv(columns, verdict.file.layout.separator)

@@ -3,27 +3,51 @@
 from dash.development.base_component import Component
 
 from dss_core.runtime.jobs import Job, JobState
-from dss_core.stopdig import entry as core
-from dss_core.stopdig.calibration import Chunk, Tally, total
-from dss_core.stopdig.entry import StopRequest
+from dss_core.stopdig import uploaded as core
+from dss_core.stopdig.calibration import (
+    Chunk,
+    Tally,
+    Trial,
+    chunks,
+    replay_chunk,
+    sites_like,
+    total,
+)
 from dss_core.stopdig.show.calibration import sites_like_mine
+from dss_core.stopdig.uploaded import StopRequest
 from pages._ui.blocks import cards
 from pages._ui.jobs import JobPanel
 from pages._ui.widgets import section
 from pages.stop_dig.verdict import REQUEST
+
+_LISTS = 500  # of each kind
+
+
+def _trial(request: StopRequest) -> Trial:
+    levels = sorted({0.8, 0.9, 0.95, 0.99, request.settings.confidence})
+    return Trial(tuple(levels), goal=request.settings.goal)
+
+
+def _job(request: StopRequest) -> Job[Chunk, Tally]:
+    """Chunks of binormal sites alternate with chunks in which one site in five is irregular."""
+    trial, digs = _trial(request), core.verdict(request).digs
+    regular, mixed = (
+        chunks(sites_like(digs, _LISTS, seed=0, irregular=irregular), trial, _LISTS, seed=0)
+        for irregular in (False, True)
+    )
+    tasks = [chunk for pair in zip(regular, mixed, strict=True) for chunk in pair]
+    return Job(replay_chunk, tasks, (request.spec, request.as_of, trial))
 
 
 def _render(request: StopRequest, job: Job[Chunk, Tally], _: JobState) -> Component | None:
     tallies = list(job.results())
     if len(tallies) < 2:
         return None
-    trial, chosen = core.trial_like_mine(request), request.settings.confidence
+    trial, chosen = _trial(request), request.settings.confidence
     return cards(sites_like_mine(total(tallies[::2]), total(tallies[1::2]), trial, chosen))
 
 
-_PANEL = JobPanel(
-    "like-mine", "Check this on sites like mine", REQUEST, core.sites_like_mine, _render
-)
+_PANEL = JobPanel("like-mine", "Check this on sites like mine", REQUEST, _job, _render)
 
 
 def layout() -> Component:

@@ -1,22 +1,21 @@
-"""Uploading a list, and seeing and changing what was understood."""
+"""Uploading a list, and seeing what was understood."""
 
-from dataclasses import replace
 from typing import Any
 
 from dash import ALL, Input, Output, callback, html, no_update
 from dash.development.base_component import Component
 
 from dss_core.errors import InputError
-from dss_core.stopdig import entry as core
-from dss_core.stopdig.entry import ListSpec
-from dss_core.stopdig.formats.dig_file import template
-from dss_core.stopdig.formats.layout import FileLayout, Layout
-from dss_core.stopdig.formats.vocabulary import MEANINGS, ROLES
-from dss_core.tables.reading import MAX_ROWS, AmbiguousSheetError
+from dss_core.stopdig import uploaded as core
+from dss_core.stopdig.formats.dig_file import DigFile
+from dss_core.stopdig.formats.sheets import template
+from dss_core.stopdig.formats.understood import Layout
+from dss_core.stopdig.show import reading
+from dss_core.stopdig.uploaded import ListSpec
+from dss_core.tables.reading import MAX_ROWS
 from pages._ui.state import DIG_LIST
 from pages._ui.widgets import (
     button,
-    choice,
     download,
     drop_zone,
     folded,
@@ -27,8 +26,9 @@ from pages._ui.widgets import (
     synthetic_badge,
     uploaded,
 )
+from pages.stop_dig import choices
 
-_NO_COLUMN = "(none)"
+_MOST_LINES = 3  # about single files, above the verdict; the tables below have them all
 
 
 def layout() -> Component:
@@ -38,7 +38,7 @@ def layout() -> Component:
                 drop_zone(
                     "dig-upload",
                     "Drop a ranked dig list, or browse",
-                    f"CSV, TSV or XLSX, up to {MAX_ROWS:,} rows",
+                    f"CSV, TSV, XLSX, ODS or XLS, up to {MAX_ROWS:,} rows",
                 ),
                 drop_zone(
                     "results-upload",
@@ -54,16 +54,9 @@ def layout() -> Component:
     )
 
 
-def _control(kind: str, file: int = 0, key: str | int = "") -> dict[str, Any]:
-    return {"type": "dig-choice", "kind": kind, "file": file, "key": key}
-
-
 @on_each(
     [Input("dig-upload", "data"), Input("results-upload", "data")],
-    [
-        Input({"type": "dig-remove", "file": ALL}, "n_clicks"),
-        Input({"type": "dig-choice", "kind": ALL, "file": ALL, "key": ALL}, "value"),
-    ],
+    [Input({"type": "dig-remove", "file": ALL}, "n_clicks"), *choices.INPUTS],
     outputs=[DIG_LIST.output, Output("results-upload-status", "children")],
     states=[DIG_LIST.state],
 )
@@ -74,27 +67,12 @@ def change_list(control: Any, value: Any, data: object) -> tuple[Any, str | None
     elif control in ("dig-upload", "results-upload"):
         if not before.files:
             return no_update, "Upload the dig list first, then its results."
-        spec = replace(before, files=(*before.files, uploaded(value)))
+        spec = before.with_results(uploaded(value))
     elif control["type"] == "dig-remove":
         spec = before.without(control["file"])
     else:
-        spec = _with_choice(before, control, value)
+        spec = choices.answered(before, control, value)
     return no_update if spec == before else DIG_LIST.write(spec), None
-
-
-def _with_choice(spec: ListSpec, control: dict[str, Any], value: str) -> ListSpec:
-    choices, file, key = spec.choices, control["file"], control["key"]
-    match control["kind"]:
-        case "sheet":
-            choices = choices.with_sheet(file, value)
-        case "column":
-            choices = choices.with_column(file, key, "" if value == _NO_COLUMN else value)
-        case "score":
-            choices = replace(choices, toi_score=value)
-        case _:
-            meaning = core.layout(spec).values[key]
-            choices = choices.with_meaning(meaning.role, meaning.value, value)
-    return replace(spec, choices=choices)
 
 
 @callback(
@@ -103,90 +81,55 @@ def _with_choice(spec: ListSpec, control: dict[str, Any], value: str) -> ListSpe
     Output("dig-fold", "value"),
     DIG_LIST.input,
 )
-def show_reading(data: object) -> tuple[list[Component], Component | None, Any]:
-    spec, form, index = DIG_LIST.read(data) or ListSpec(), None, 0
-    files = [synthetic_badge() if spec.is_synthetic else None]
-    files += [
+def show_reading(data: object) -> tuple[list[Component | None], Component | None, Any]:
+    spec = DIG_LIST.read(data) or ListSpec()
+    for index in range(len(spec.files)):
+        try:
+            core.table(spec, index)
+        except InputError as error:
+            form = choices.sheet_form(index, error)
+            return [_files(spec), problem(error)], form, "open" if form else None
+
+    understood, file, fault = None, None, None
+    try:
+        understood = core.layout(spec)
+        if not any(question.blocks for question in understood.questions):
+            file = core.dig_file(spec)
+    except InputError as error:
+        fault = problem(error, title="This list cannot be assessed")
+    questions = file.questions if file else understood.questions if understood else []
+    if questions:
+        texts = [question.text for question in questions]
+        fault = html.Div([problem(*texts, title="Answer below to get a verdict"), fault])
+    form = choices.form(understood, file) if understood else None
+    shown = [_files(spec), fault, choices.extent(spec, file), *_remarks(understood, file)]
+    return shown, form, "open" if fault and form else no_update
+
+
+def _files(spec: ListSpec) -> Component:
+    names = [
         html.Span(
             [
                 html.Strong(upload.name),
-                button("Remove", {"type": "dig-remove", "file": i}, size="compact-xs"),
+                button("Remove", {"type": "dig-remove", "file": index}, size="compact-xs"),
             ],
             className="file",
         )
-        for i, upload in enumerate(spec.files)
+        for index, upload in enumerate(spec.files)
     ]
-    if not spec.files:
-        files.append(html.Span("Drop your own list above to replace it.", className="caption"))
-    try:
-        for index in range(len(spec.files)):
-            core.table(spec, index)
-        understood = core.layout(spec)
-        form = _form(understood)
-        if understood.questions:
-            asked = problem(
-                *(question.text for question in understood.questions),
-                title="Answer below to get a verdict",
-            )
-            return [row(*files), asked], form, "open"
-        notes = [html.P(note, className="warning") for note in core.dig_file(spec).notes]
-    except AmbiguousSheetError as error:
-        return (
-            [row(*files), problem(error)],
-            row(choice(_control("sheet", index), "Sheet", error.sheets, None)),
-            "open",
-        )
-    except InputError as error:
-        return (
-            [row(*files), problem(error, title="This list cannot be assessed")],
-            form,
-            "open" if form else None,
-        )
-    return [row(*files), *notes], form, no_update
+    hint = html.Span("Drop your own list above to replace it.", className="caption")
+    return row(synthetic_badge() if spec.is_synthetic else None, *names or [hint])
 
 
-def _form(understood: Layout) -> Component:
-    parts: list[Component] = []
-    for index, file in enumerate(understood.files):
-        meanings = [
-            choice(
-                _control("meaning", index, i),
-                f"{ROLES[value.role]} “{value.value[:40] or 'blank'}”",
-                MEANINGS[value.role],
-                value.meaning,
-                f"{value.count:,} rows",
-                error=None if value.meaning else "Say what this means.",
-            )
-            for i, value in enumerate(understood.values)
-            if value.file == index
-        ]
-        parts += [
-            html.H3(f"{file.name}: {file.n_rows:,} rows"),
-            html.Div(_columns(index, file, understood), className="fields"),
-            html.Div(meanings, className="fields"),
-        ]
-    return html.Div(parts, className="part")
-
-
-def _columns(index: int, file: FileLayout, understood: Layout) -> list[Component]:
-    fields = [
-        choice(
-            _control("column", index, role),
-            f"{ROLES[role]} column",
-            [_NO_COLUMN, *file.headers],
-            header or _NO_COLUMN,
-        )
-        for role, header in file.columns.items()
+def _remarks(understood: Layout | None, file: DigFile | None) -> list[Component]:
+    if understood is None or file is None:
+        return []
+    lines = [
+        *map(reading.effect_in_short, file.effects[-_MOST_LINES:]),
+        *reading.not_used(understood.files)[:_MOST_LINES],
     ]
-    if len(file.sheets) > 1:
-        fields.insert(0, choice(_control("sheet", index), "Sheet", file.sheets, file.sheet))
-    if index == 0 and understood.ordered_by_score:
-        ends = {"high": "High scores", "low": "Low scores"}
-        error = None if understood.toi_score else "Tools differ, so this is never guessed."
-        fields.insert(
-            0, choice(_control("score"), "Most TOI-like", ends, understood.toi_score, error=error)
-        )
-    return fields
+    warnings: list[Component] = [html.P(note, className="warning") for note in file.notes]
+    return [*warnings, html.P(" ".join(lines), className="caption")] if lines else warnings
 
 
 @download("dig-template")

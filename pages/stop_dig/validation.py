@@ -8,12 +8,11 @@ from dash import Input, Output, State, callback, ctx, html, no_update
 from dash.development.base_component import Component
 
 from dss_core.errors import InputError
-from dss_core.stopdig import entry as core
-from dss_core.stopdig.sampling import ValidationDraw
-from dss_core.stopdig.settings import StopSettings
+from dss_core.stopdig import uploaded as core
+from dss_core.stopdig.settings import StopSettings, ValidationDraw
 from pages._ui.stop_settings import checklist_fields
 from pages._ui.widgets import REMEMBERED, button, download, number, row, typed_number
-from pages.stop_dig.verdict import DRAW, REQUEST
+from pages.stop_dig.verdict import DRAW, EARLIER_DRAWS, REQUEST
 
 
 def layout() -> Component:
@@ -26,7 +25,7 @@ def layout() -> Component:
             "draw-after",
             "Draw from after rank",
             None,
-            "Blank: where digging stands now.",
+            "Blank: as when this seed was first used, or else where digging stands.",
             **REMEMBERED,
         ),
     ]
@@ -41,8 +40,7 @@ def layout() -> Component:
                     html.H3("Validation sample"),
                     html.P(
                         "The same seed and rank always draw the same anomalies. Fill in the "
-                        "sample's "
-                        "result column, then add it under “Add field results”.",
+                        "sample's result column, then add it under “Add field results”.",
                         className="caption",
                     ),
                     html.Div(sample, className="fields"),
@@ -63,28 +61,36 @@ def layout() -> Component:
 
 @callback(
     DRAW.also_output,
+    EARLIER_DRAWS.output,
     Output("draw-seed", "error"),
     Input("draw-start", "n_clicks"),
     Input("draw-clear", "n_clicks"),
     State("draw-seed", "value"),
     State("draw-after", "value"),
     REQUEST.state,
+    EARLIER_DRAWS.state,
     prevent_initial_call=True,
 )
 def draw_sample(
-    _start: int, _clear: int, seed: str | None, after: object, data: object
-) -> tuple[Any, str | None]:
+    _start: int, _clear: int, seed: str | None, after: object, data: object, earlier: object
+) -> tuple[Any, Any, str | None]:
     if not ctx.triggered[0]["value"]:  # the buttons were drawn, not pressed
-        return no_update, None
+        return no_update, no_update, None
     if ctx.triggered_id == "draw-clear":
-        return None, None
+        return None, no_update, None
     try:
-        request = REQUEST.need(data)
-        front = core.assessment(request).counts.front_rank
-        rank = front if after in ("", None) else typed_number(after, "after", whole=True)
-        return DRAW.write(ValidationDraw(seed or "", rank, request.settings.validation_digs)), None
+        request, by_list = REQUEST.need(data), EARLIER_DRAWS.read(earlier) or {}
+        known = (*by_list.get(request.spec.list_key, ()), request.settings.validation)
+        size = request.settings.validation_digs
+        if after in ("", None):
+            stop_rank = core.assessment(request).claim.stop_rank
+            draw = ValidationDraw(seed or "", stop_rank, size).as_first_drawn(filter(None, known))
+        else:
+            draw = ValidationDraw(seed or "", typed_number(after, "after", whole=True), size)
     except InputError as error:
-        return no_update, str(error)
+        return no_update, no_update, str(error)
+    by_list[request.spec.list_key] = (*by_list.get(request.spec.list_key, ()), draw)
+    return DRAW.write(draw), EARLIER_DRAWS.write(by_list), None
 
 
 @callback(
@@ -99,10 +105,7 @@ def show_draw(data: object) -> tuple[Any, ...]:
 
 
 def _sample(name: str, data: object) -> tuple[str, bytes]:
-    request = REQUEST.need(data)
-    if (result := core.assessment(request).validation) is None:
-        raise InputError("Draw a sample first.")
-    return name, core.sheet(name, request.spec, result.sample, ["validation"] * len(result.sample))
+    return name, core.verdict(REQUEST.need(data)).validation_sheet(name)
 
 
 for _kind in ("csv", "xlsx"):

@@ -9,13 +9,12 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from dss_core.errors import InputError
-from dss_core.stopdig import entry as core
-from dss_core.stopdig.assessment import reasons_to_dig
-from dss_core.stopdig.entry import ListSpec, StopRequest
-from dss_core.stopdig.sampling import ValidationDraw
-from dss_core.stopdig.settings import StopSettings
+from dss_core.stopdig import uploaded as core
+from dss_core.stopdig.settings import StopSettings, ValidationDraw
+from dss_core.stopdig.show import checklist
 from dss_core.stopdig.show import summary as view
 from dss_core.stopdig.show.charts import charts
+from dss_core.stopdig.uploaded import ListSpec, StopRequest
 from pages._ui.blocks import card, cards
 from pages._ui.state import DIG_LIST, Store
 from pages._ui.stop_settings import (
@@ -36,6 +35,7 @@ from pages._ui.widgets import (
 
 REQUEST = Store("stop-request", StopRequest, "memory")
 DRAW = Store("stop-draw", ValidationDraw)
+EARLIER_DRAWS = Store("stop-earlier-draws", dict[str, tuple[ValidationDraw, ...]])  # by list
 HANDED_OVER = Store("stop-handed-over", StopSettings, "memory")  # a project's, to be taken up once
 
 
@@ -100,10 +100,12 @@ show_only_the_goal_in_use("stop")
 )
 def reset_replay(data: object) -> tuple[Any, ...]:
     try:
-        dug = int(core.dig_file(DIG_LIST.read(data) or ListSpec()).digs.dug.sum())
+        file = core.dig_file(DIG_LIST.read(data) or ListSpec())
     except InputError:
         return 1, 1, [], True
-    return dug, dug, [{"value": 0, "label": "0"}, {"value": dug, "label": "now"}], False
+    dug = int(file.digs.dug.sum())
+    marks = [{"value": 0, "label": "0"}, {"value": dug, "label": "now"}]
+    return dug, dug, marks, bool(file.questions)
 
 
 @callback(
@@ -151,7 +153,7 @@ def show_verdict(
         "request": REQUEST.write(request),
         "answer": [replaying if as_of < dug else None, card(view.answer(result))],
         "errors": errors,
-        "no_details": False,
+        "no_details": "open question" in result.claim.doubts,
         "no_digs": [not len(result.next_digs)] * 2,
     }
 
@@ -160,19 +162,18 @@ def show_verdict(
 def show_details(data: object) -> tuple[Component | None, Component | None]:
     if (request := REQUEST.read(data)) is None:
         return None, None
-    result = core.assessment(request)
-    plots = charts(core.dig_file(request.spec), core.digs(request), result)
+    verdict = core.verdict(request)
+    digs, result, separator = verdict.digs, verdict.assessment, verdict.file.layout.separator
+    plots = charts(verdict.file, digs, result)
+    first = [plots.pop(name, None) for name in ("confidence", "roc")]
+    model = cards([*first, view.goals(result), view.published(result), *plots.values()], separator)
     explain = html.P(dcc.Link("What do the ROC, a and b mean?", href="/roc?source=list"))
-    return html.Div(
-        [cards([*plots[:2], *view.model_tables(result), *plots[2:]]), explain], className="part"
-    ), cards(view.evidence(result))
+    evidence = cards([checklist.listing(digs, result), view.sampling(result)], separator)
+    return html.Div([model, explain], className="part"), evidence
 
 
 def _next_digs(name: str, data: object) -> tuple[str, bytes]:
-    request = REQUEST.need(data)
-    result = core.assessment(request)
-    reasons = reasons_to_dig(core.digs(request), result)
-    return name, core.sheet(name, request.spec, result.next_digs, reasons)
+    return name, core.verdict(REQUEST.need(data)).next_digs_sheet(name)
 
 
 for _kind in ("csv", "xlsx"):
@@ -181,4 +182,5 @@ for _kind in ("csv", "xlsx"):
 
 @download("stop-pdf", REQUEST.state)
 def download_report(data: object) -> tuple[str, bytes]:
-    return "stop-dig.pdf", core.report(REQUEST.need(data))
+    request = REQUEST.need(data)
+    return "stop-dig.pdf", core.verdict(request).report(synthetic=request.spec.is_synthetic)

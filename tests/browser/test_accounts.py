@@ -10,12 +10,12 @@ from playwright.sync_api import expect
 from serving import choose, serving, upload
 
 from dss_core import InputError
-from dss_core.projects import accounts, store
+from dss_core.projects import accounts, review, store
 from dss_core.projects import units as projects
 from dss_core.projects.history import Decision, Submission
 from dss_core.runtime import uploads
-from dss_core.stopdig.entry import ListSpec
 from dss_core.stopdig.formats.example import example_dig_list
+from dss_core.stopdig.uploaded import ListSpec
 
 PASSWORD, SECRET_ID = "correct horse battery", "CLASSIFIED-"
 
@@ -36,7 +36,7 @@ def site(data_dir):
         "Hidden unit",
         ListSpec((uploads.store("list.csv", io.BytesIO(content)),)),
     )
-    projects.submit(people["analyst"], project, "Hidden unit")
+    review.submit(people["analyst"], project, "Hidden unit")
     with serving(data_dir) as address:
         yield address, project, people
 
@@ -151,13 +151,13 @@ def test_roles(site):
     submission = store.open_project(people["analyst"], project).of(Submission)[0][0].id
     for name, message in (("analyst", "cannot do that"), ("outsider", "not a member")):
         with pytest.raises(InputError, match=message):
-            projects.decide(people[name], project, Decision(submission, "accepted", ""))
+            store.append(people[name], project, Decision(submission, "accepted", "Fine."))
     with pytest.raises(InputError, match="Only a manager"):
         store.set_role(people["regulator"], project, "regulator", "manager")
     store.set_role(people["analyst"], project, "outsider", "manager")
     store.set_role(people["analyst"], project, "analyst", "regulator")
     with pytest.raises(InputError, match="made this submission"):
-        projects.decide(people["analyst"], project, Decision(submission, "accepted", ""))
+        store.append(people["analyst"], project, Decision(submission, "accepted", "Fine."))
     assert store.names(accounts.Actor("no account")) == {}
 
 

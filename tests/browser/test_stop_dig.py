@@ -124,6 +124,17 @@ def test_validation_sample_round_trip(page, data, tmp_path):
     upload(page, "results-upload", back)
     expect(page.locator("#stop-answer")).to_contain_text("overturns the verdict")
 
+    rows = "".join(
+        f"{row['target_id']},frag\n" for row in rows_of(download(page, "#stop-next-csv"))
+    )
+    back.write_text(f"target_id,result\n{rows}")
+    upload(page, "results-upload", back)
+    expect(page.locator("#stop-answer")).not_to_contain_text("now at rank 180")
+    page.click("#draw-clear")
+    expect(page.locator("#draw-csv")).to_be_disabled()
+    page.click("#draw-start")
+    expect(page.locator("#draw-status")).to_contain_text("after rank 180")
+
 
 def test_calibration_can_be_cancelled_and_resumed_across_a_reload(page):
     page.goto("/stop-dig")
@@ -137,3 +148,39 @@ def test_calibration_can_be_cancelled_and_resumed_across_a_reload(page):
     page.reload()
     expect(page.locator("#like-mine-progress")).to_contain_text("Finished", timeout=180_000)
     expect(page.locator("#like-mine-results")).to_contain_text("500")
+
+
+def test_a_file_that_may_be_part_of_a_list_waits_for_an_answer(page, data):
+    answer = page.locator("#stop-answer")
+    page.goto("/stop-dig")
+    upload(page, "dig-upload", data / "field_files/dug_rows_only.csv")
+    expect(answer).to_contain_text("No verdict yet")
+    page.get_by_label("anomalies on the whole list").fill("1500")
+    page.keyboard.press("Enter")
+    expect(answer).to_contain_text("Keep digging")
+    expect(answer).to_contain_text("of 1,500 anomalies")
+
+    upload(page, "dig-upload", data / "field_files/ends_on_a_toi.csv")
+    expect(answer).to_contain_text("No verdict yet")
+    page.get_by_label("This is the whole list").check()
+    expect(answer).to_contain_text("The user confirmed")
+
+
+def test_ignored_columns_and_conflicts_are_put_to_the_user(page, data, tmp_path):
+    answer = page.locator("#stop-answer")
+    page.goto("/stop-dig")
+    upload(page, "dig-upload", data / "field_files/list4.csv")
+    expect(answer).to_contain_text("in 0 of 4 anomalies")
+    upload(page, "results-upload", data / "field_files/second_find.csv")
+    expect(page.locator("#dig-files")).to_contain_text("looks like a second result")
+    expect(answer).to_be_hidden()
+    choose(page, "Column “Result 2”", "Use it as a further find")
+    expect(answer).to_contain_text("1in 2 of 4 anomalies")
+
+    (tmp_path / "later.csv").write_text("id;find\n3;MD\n")
+    upload(page, "results-upload", tmp_path / "later.csv")
+    expect(page.locator("#dig-files")).to_contain_text("3 (TOI to clutter)")
+    choose(page, "3: TOI to clutter", "This file corrects it")
+    expect(answer).to_contain_text("0in 2 of 4 anomalies")
+    expect(page.locator("#dig-files")).to_contain_text("later.csv added 0 results, changed 1")
+    assert download(page, "#stop-next-csv").decode("utf-8-sig").startswith("target_id;rank;result")

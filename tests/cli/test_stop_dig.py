@@ -36,10 +36,12 @@ def test_same_as_clean(command, lists, monkeypatch, words):
         45,
         "0169",
     )
-    assert (
-        command("stop-dig", *(word.replace("SEE_LOG", "See Log") for word in words.split()))
-        == clean
-    )
+    other = command("stop-dig", *(word.replace("SEE_LOG", "See Log") for word in words.split()))
+    assert other["counts"].pop("empty") == (28 if "field_results" in words else 0)
+    del clean["counts"]["empty"]
+    for printed in (clean, other):  # these speak of the file itself, and of its empty holes
+        del printed["reading"], printed["checklist"][0]["evidence"]
+    assert other == clean
 
 
 def test_refusals(refusal, lists):
@@ -94,7 +96,8 @@ def test_all_real_lists_at_several_stop_points(command, ranked_lists, tmp_path):
                 "rank,label\n"
                 + "".join(f"{i + 1},{int(t) if i < dug else ''}\n" for i, t in enumerate(labels))
             )
-            printed, core = command("stop-dig", cut), assess_stop(labels[:dug], len(labels))
+            printed = command("stop-dig", cut, "--whole-list")
+            core = assess_stop(labels[:dug], len(labels))
             assert printed["dig_to_rank"] == core.dig_to_rank
             assert printed["confidence_now"] == pytest.approx(core.confidence_now)
             assert (core.confidence_now is None) == (labels[:dug].sum() < 5 and share < 1)

@@ -6,8 +6,8 @@ from dss_core.projects import store
 from dss_core.projects import units as projects
 from dss_core.projects.accounts import Actor
 from dss_core.runtime import uploads
-from dss_core.stopdig.entry import ListSpec
 from dss_core.stopdig.formats.example import example_dig_list
+from dss_core.stopdig.uploaded import ListSpec
 
 
 @pytest.fixture

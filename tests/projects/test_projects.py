@@ -16,19 +16,18 @@ from hypothesis import strategies as st
 from dss_core import InputError
 from dss_core.cli import main
 from dss_core.forecast.presets import EXAMPLE
-from dss_core.projects import accounts, database, exchange, store
+from dss_core.projects import accounts, database, exchange, review, store
 from dss_core.projects import units as projects
 from dss_core.projects.accounts import Actor
 from dss_core.projects.history import (
     Comment,
-    Decision,
     Revision,
     SavedDifficulty,
     SavedScenario,
     Settings,
     Submission,
 )
-from dss_core.projects.opened_review import open_review
+from dss_core.projects.opening import open_review
 from dss_core.stopdig.formats.example import example_dig_list
 from dss_core.stopdig.settings import StopSettings
 
@@ -39,7 +38,7 @@ import os, sys
 from dss_core.projects import store
 from dss_core.projects.accounts import Actor
 from dss_core.projects.history import Revision
-from dss_core.stopdig.formats.layout import ReadChoices
+from dss_core.stopdig.formats.choices import ReadChoices
 from dss_core.tables.reading import Source
 from dss_core.runtime.uploads import Upload
 for _ in range(int(sys.argv[2])):
@@ -47,6 +46,10 @@ for _ in range(int(sys.argv[2])):
     event = Revision("u", (Upload("f", file.sha256),), ReadChoices())
     print(store.append(Actor("w"), sys.argv[1], event, {file.sha256: file.content}).id, flush=True)
 """
+
+
+def decide(project, submission, outcome, text):
+    return open_review(REGULATOR, f"{project}-{submission}").decide(REGULATOR, outcome, text)
 
 
 def edit_row(rank, old, new):
@@ -82,7 +85,7 @@ def test_revisions_keep_their_bytes_and_show_what_changed(project, save, data_di
         == example_dig_list(150).content
     )
     _, more_digs, relabelled, reranked = (
-        change for *_, change in projects.unit_history(opened, "North")
+        step.change for step in projects.unit_history(opened, "North")
     )
     assert (more_digs.new_digs, len(more_digs.new_toi), more_digs.needs_explaining) == (
         270,
@@ -96,30 +99,34 @@ def test_revisions_keep_their_bytes_and_show_what_changed(project, save, data_di
 def test_review_from_submission_to_overtaken(project, save):
     store.append(ANALYST, project, Settings(StopSettings(confidence=0.9)))
     save(1300)
-    first = projects.submit(ANALYST, project, "North").id
+    first = review.submit(ANALYST, project, "North").id
     store.append(ANALYST, project, Settings(StopSettings(confidence=0.8)))
-    review = open_review(REGULATOR, f"{project}-{first}")
-    assert (review.submission.settings.confidence, review.recompute(), review.differences) == (
+    opened = open_review(REGULATOR, f"{project}-{first}")
+    assert (
+        opened.submission.settings.confidence,
+        opened.recompute().is_reproduced,
+        opened.today.is_reproduced,
+    ) == (
         0.9,
-        [],
-        [],
+        True,
+        True,
     )
 
     with pytest.raises(InputError, match="made this submission"):
-        projects.decide(Actor(" ANALYST"), project, Decision(first, "accepted", ""))
-    review.supply_seed(REGULATOR, "heron")
+        opened.decide(Actor(" ANALYST"), "accepted", "Fine.")
+    opened.supply_seed(REGULATOR, "heron")
     with pytest.raises(InputError, match="already has its seed"):
-        review.supply_seed(REGULATOR, "egret")
+        opened.supply_seed(REGULATOR, "egret")
     assert store.open_project(ANALYST, project).settings_for("North").validation.after_rank == 1300
-    projects.decide(REGULATOR, project, Decision(first, "accepted", ""))
+    decide(project, first, "accepted", "Fine.")
     save(1310)
     assert (
-        projects.unit_status(store.open_project(ANALYST, project), "North")
+        review.unit_status(store.open_project(ANALYST, project), "North")
         == "accepted, then revised"
     )
     save(1310, edit_row(1305, "clutter", "UXO"))
     save(1310)  # taking the find back out does not restore the acceptance
-    assert projects.unit_status(store.open_project(ANALYST, project), "North") == "overtaken"
+    assert review.unit_status(store.open_project(ANALYST, project), "North") == "overtaken"
     with (
         closing(sqlite3.connect(database.database_path())) as raw,
         pytest.raises(sqlite3.IntegrityError, match="append-only"),
@@ -131,14 +138,14 @@ def test_an_offline_round_trip_merges_both_sides(
     project, save, tmp_path, monkeypatch, data_dir, command
 ):
     save(1300)
-    submission = projects.submit(ANALYST, project, "North").id
+    submission = review.submit(ANALYST, project, "North").id
     sent = exported(project, tmp_path / "sent.zip")
     store.append(ANALYST, project, Comment(submission, "meanwhile"))
 
     monkeypatch.setenv("UXO_DSS_DATA_DIR", str(tmp_path / "elsewhere"))
     assert command("verify", sent)["reproduced"]
     assert exchange.import_project(REGULATOR, "sent", sent)[1] == 2
-    projects.decide(REGULATOR, project, Decision(submission, "returned", "Dig on."))
+    decide(project, submission, "returned", "Dig on.")
     back = exported(project, tmp_path / "back.zip")
 
     monkeypatch.setenv("UXO_DSS_DATA_DIR", str(data_dir))
@@ -152,13 +159,13 @@ def test_an_offline_round_trip_merges_both_sides(
 
 def test_tampering_is_found(project, save, tmp_path, refusal, capsys):
     save(420)
-    projects.submit(ANALYST, project, "North")
+    review.submit(ANALYST, project, "North")
 
     def flatter(name, content):
         if name != "project.json":
             return content
         index = json.loads(content)
-        index["entries"][-1]["event"]["result"]["confidence_now"] = 0.99
+        index["entries"][-1]["event"]["claim"]["confidence_now"] = 0.99
         return json.dumps(index)
 
     assert main(["verify", str(exported(project, tmp_path / "a.zip", flatter))]) == 1
@@ -265,14 +272,15 @@ def test_format_1_opens_whole(stored, data_dir):
         "Comment",
         "Decision",
     ]
-    assert (project.settings.confidence, project.draw("North").seed) == (0.9, "heron")
+    assert (project.settings.confidence, project.draws("North")[0].seed) == (0.9, "heron")
     assert project.of(SavedScenario)[0][1].scenario.toi == EXAMPLE.toi
     assert project.of(SavedDifficulty)[0][1].sites[0].ddd == pytest.approx(0.5, rel=0.03)
-    review = open_review(who, f"{project_id}-{project.of(Submission)[0][0].id}")
-    assert (review.submission.result["n_toi"], review.state.status) == (
-        review.assessment.counts.toi,
-        "returned",
-    )
+    opened = open_review(who, f"{project_id}-{project.of(Submission)[0][0].id}")
+    claim = opened.submission.claim
+    assert (claim.n_toi, claim.dig_to_rank, opened.status) == (12, 128, "returned")
+    assert claim.confidence_now == pytest.approx(0.88487, abs=1e-5)
+    assert opened.today.is_reproduced
+    assert opened.recompute().is_reproduced
 
 
 def test_a_newer_format_is_refused_untouched(data_dir, tmp_path, refusal):
@@ -293,16 +301,14 @@ def test_a_find_saved_on_another_copy_overtakes(project, save, tmp_path, monkeyp
     sent = exported(project, tmp_path / "sent.zip")
     save(1250)
     save(1300)
-    projects.decide(
-        REGULATOR, project, Decision(projects.submit(ANALYST, project, "North").id, "accepted", "")
-    )
+    decide(project, review.submit(ANALYST, project, "North").id, "accepted", "Fine.")
     monkeypatch.setenv("UXO_DSS_DATA_DIR", str(tmp_path / "elsewhere"))
     exchange.import_project(ANALYST, "sent", sent)
     save(1400, edit_row(1350, "clutter", "UXO"))
     back = exported(project, tmp_path / "back.zip")
     monkeypatch.setenv("UXO_DSS_DATA_DIR", str(data_dir))
     exchange.import_project(ANALYST, "back", back)
-    assert projects.unit_status(store.open_project(ANALYST, project), "North") == "overtaken"
+    assert review.unit_status(store.open_project(ANALYST, project), "North") == "overtaken"
 
 
 def test_hindsight_in_the_first_results_and_inserted_clutter_are_flagged(project, save):
@@ -310,8 +316,7 @@ def test_hindsight_in_the_first_results_and_inserted_clutter_are_flagged(project
     save(420, edit_row(168, ",168,", ",0,"))
     save(420, lambda text: edit_row(168, ",168,", ",0,")(text) + "NEW,421,dig,1,1,clutter\r\n")
     _, hindsight, padded = (
-        change
-        for *_, change in projects.unit_history(store.open_project(ANALYST, project), "North")
+        step.change for step in projects.unit_history(store.open_project(ANALYST, project), "North")
     )
     assert (len(hindsight.reranked), padded.inserted, padded.needs_explaining) == (
         168,
@@ -324,11 +329,11 @@ def test_an_acceptance_cannot_be_imported_past_a_signed_in_regulator(
     project, save, tmp_path, monkeypatch, data_dir
 ):
     save(1300)
-    submission = projects.submit(ANALYST, project, "North").id
+    submission = review.submit(ANALYST, project, "North").id
     sent = exported(project, tmp_path / "sent.zip")
     monkeypatch.setenv("UXO_DSS_DATA_DIR", str(tmp_path / "laptop"))
     exchange.import_project(ANALYST, "sent", sent)
-    projects.decide(REGULATOR, project, Decision(submission, "accepted", ""))
+    decide(project, submission, "accepted", "Fine.")
     back = exported(project, tmp_path / "back.zip")
     monkeypatch.setenv("UXO_DSS_DATA_DIR", str(data_dir))
     for name in ("analyst", "regulator"):

@@ -8,14 +8,19 @@ from scipy import stats
 
 from dss_core import Goal, assess_stop, compliance_bound, compliance_sample_size
 from dss_core.runtime.codec import decode, encode
-from dss_core.stopdig.assessment import Assessment, assess_list, reasons_to_dig
+from dss_core.stopdig.assessment import Assessment, assess
 from dss_core.stopdig.dig_list import DigList, Group, Outcome
-from dss_core.stopdig.sampling import ValidationDraw
-from dss_core.stopdig.settings import StopSettings
+from dss_core.stopdig.formats.sheets import reasons_to_dig
+from dss_core.stopdig.sampling import validation_sample
+from dss_core.stopdig.settings import StopSettings, ValidationDraw
 from dss_core.stopdig.show import summary as view
 from dss_core.stopdig.sites import Site
 
 LABELS = Site(60, 940, 3.8, 1).draw(np.random.default_rng(7))
+
+
+def assessed(digs, settings=None):
+    return assess(digs, settings or StopSettings())
 
 
 def dig_list(n_dug=300, labels=LABELS, unranked=(), seeds=(), **changes):
@@ -29,15 +34,16 @@ def dig_list(n_dug=300, labels=LABELS, unranked=(), seeds=(), **changes):
         np.r_[[o for _, o in unranked], outcome].astype(int),
         np.r_[[g for g, _ in unranked], [Group.RANKED] * len(labels)].astype(int),
         np.isin(rank, seeds),
+        np.zeros(len(rank), bool),
     )
 
 
 def plan(digs, **settings):
-    return assess_list(digs, StopSettings(**settings)).verdict.plan
+    return assessed(digs, StopSettings(**settings)).verdict.plan
 
 
 def statuses(digs, **settings):
-    return [check.status for check in assess_list(digs, StopSettings(**settings)).checklist]
+    return [check.status for check in assessed(digs, StopSettings(**settings)).checklist.values()]
 
 
 @pytest.mark.parametrize("goal", [Goal(), Goal(1), Goal(min_recovered=0.95)])
@@ -52,10 +58,10 @@ def test_unranked_digs_stay_out_of_the_fit_but_must_be_dug():
     dug = [(Group.TRAINING, Outcome.TOI)] * 9 + [(Group.CANNOT_ANALYZE, Outcome.CLUTTER)] * 40
     assert plan(dig_list(unranked=dug)) == plan(dig_list())
     owed = dig_list(950, unranked=[*dug, (Group.CANNOT_ANALYZE, Outcome.UNKNOWN)])
-    result = assess_list(owed)
-    assert result.decision == "continue"
+    result = assessed(owed)
+    assert result.claim.decision == "continue"
     assert reasons_to_dig(owed, result) == ["cannot analyze"]
-    assert result.checklist[3].status == "fail"
+    assert result.checklist["cannot_analyze"].status == "fail"
 
 
 def test_gaps_cost_confidence_by_their_rank():
@@ -66,7 +72,7 @@ def test_gaps_cost_confidence_by_their_rank():
 
 
 def test_the_more_cautious_of_with_and_without_seeds_decides():
-    verdict = assess_list(dig_list(seeds=range(1, 41))).verdict
+    verdict = assessed(dig_list(seeds=range(1, 41))).verdict
     both = (verdict.with_seeds, verdict.without_seeds)
     assert verdict.without_seeds.confidence_now == pytest.approx(
         assess_stop(LABELS[40:300], 960).confidence_now
@@ -96,7 +102,7 @@ def test_digging_part_of_a_large_tie_says_little_about_the_rest(n_dug):
 
 
 def test_seeds_do_not_count_towards_the_share_recovered():
-    digs = dig_list(seeds=np.flatnonzero(LABELS)[:-4] + 1)
+    digs = dig_list(seeds=np.flatnonzero(LABELS)[:-8] + 1)
     assert plan(digs, goal=Goal(min_recovered=0.9)).confidence_now == plan(digs).confidence_now
 
 
@@ -107,7 +113,9 @@ def test_toi_beyond_the_front_cap_the_confidence():
 
 def test_checklist():
     assert statuses(dig_list(100)) == ["fail", "fail", "not applicable", "not applicable", "pass"]
-    assert statuses(dig_list(600, seeds=[3], unknown=[70]), validation_digs=0) == [
+    assert statuses(
+        dig_list(600, seeds=[3], unknown=[70]), validation_digs=0, analyst_stop_rank=99
+    ) == [
         "pass",
         "not applicable",
         "pass",
@@ -142,29 +150,34 @@ def test_bound_agrees_with_scipy(sample, rest, found):
 
 def test_only_drawn_digs_count_and_a_toi_among_them_overturns():
     draw = ValidationDraw("regulator", 700, 100)
-    sample = draw.sample(dig_list(700)) + 1
-    clean = assess_list(
+    sample = validation_sample(dig_list(700), draw) + 1
+    clean = assessed(
         dig_list(700, clutter=sample),
         StopSettings(goal=Goal(1), validation=draw, validation_digs=100),
     )
-    assert (clean.decision, clean.validation.most_left) == ("stop", compliance_bound(300, 100))
-    assert [check.status for check in clean.checklist].count("fail") == 0
+    assert (clean.claim.decision, clean.validation.most_left) == (
+        "stop",
+        compliance_bound(300, 100),
+    )
+    assert [check.status for check in clean.checklist.values()].count("fail") == 0
 
     others = np.setdiff1d(np.arange(701, 1001), sample)[::2]
-    chosen = assess_list(dig_list(700, clutter=others), StopSettings(validation=draw)).validation
+    chosen = assessed(dig_list(700, clutter=others), StopSettings(validation=draw)).validation
     assert (chosen.n_clean, chosen.most_left) == (0, 200)
 
-    found = assess_list(
+    found = assessed(
         dig_list(700, clutter=sample, toi=[sample[50]]),
         StopSettings(validation=draw, goal=Goal(50)),
     )
-    assert (found.decision, found.checklist[1].status) == ("continue", "fail")
+    assert (found.claim.decision, found.checklist["validation"].status) == ("continue", "fail")
     assert found.verdict.plan.dig_to_rank >= sample[50]
 
 
 def test_every_anomaly_is_equally_likely_to_be_drawn():
     digs = dig_list(labels=LABELS[:40])
-    drawn = np.concatenate([ValidationDraw(str(seed), 0, 10).sample(digs) for seed in range(1000)])
+    drawn = np.concatenate(
+        [validation_sample(digs, ValidationDraw(str(seed), 0, 10)) for seed in range(1000)]
+    )
     assert stats.chisquare(np.bincount(drawn)).pvalue > 0.01
 
 
@@ -184,21 +197,22 @@ def test_any_field_state_is_assessed_and_its_next_digs_finish_it(entries, left):
         outcome,
         group,
         seed & (outcome == Outcome.TOI),
+        np.zeros(len(seed), bool),
     )
     settings = StopSettings(goal=Goal(left))
-    result = decode(encode(assess_list(digs, settings)), Assessment)
+    result = decode(encode(assessed(digs, settings)), Assessment)
     assert view.answer(result).text
     assert not digs.dug[result.next_digs].any()
     if result.verdict:
         assert result.verdict.left.sum() == pytest.approx(1)
         assert result.verdict.confidence_after[-1] == 1
-        assert (result.verdict.plan.confidence_now < 0.95) <= (result.decision == "continue")
+        assert (result.verdict.plan.confidence_now < 0.95) <= (result.claim.decision == "continue")
 
 
 def test_there_are_next_digs_before_a_verdict_and_for_the_checklist():
-    assert assess_list(dig_list(0)).next_digs.tolist() == list(range(100))
+    assert assessed(dig_list(0)).next_digs.tolist() == list(range(100))
     settings = StopSettings(goal=Goal(20), clean_digs=500)
-    result = assess_list(dig_list(300), settings)
-    assert (result.decision, result.checklist[0].status) == ("stop", "fail")
+    result = assessed(dig_list(300), settings)
+    assert (result.claim.decision, result.checklist["clean_digs"].status) == ("stop", "fail")
     assert statuses(dig_list(result.next_digs[-1] + 1), clean_digs=500)[0] == "pass"
     assert statuses(dig_list(result.next_digs[-1]), clean_digs=500)[0] == "fail"

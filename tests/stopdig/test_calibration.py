@@ -9,10 +9,12 @@ from dss_core.stopdig.sites import MIXED, SUITES, Site
 
 
 def calibrate(site, trial, lists):
-    return total(map(replay_chunk, chunks(site, trial, lists, seed=5)))
+    return total(map(replay_chunk, chunks([site], trial, lists, seed=5)))
 
 
-@pytest.mark.parametrize("site", [*SUITES["standard"], *SUITES["further"][::3], MIXED], ids=str)
+@pytest.mark.parametrize(
+    "site", [*SUITES["standard"], *SUITES["further"][::3], *SUITES["field"], MIXED], ids=str
+)
 def test_the_verdict_misses_no_more_than_it_states(site):
     trial, n = Trial((0.9, 0.95, 0.99), ("verdict",)), 200
     risk = 1 - np.array(trial.confidences)

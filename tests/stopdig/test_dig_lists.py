@@ -8,16 +8,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dss_core import InputError
-from dss_core.stopdig.formats.dig_file import read_dig_list, template
-from dss_core.stopdig.formats.layout import FileChoices, ReadChoices
-from dss_core.stopdig.sampling import ValidationDraw
+from dss_core.stopdig.entry import read_dig_list
+from dss_core.stopdig.formats.sheets import template
+from dss_core.stopdig.sampling import validation_sample
+from dss_core.stopdig.settings import ValidationDraw
 from dss_core.tables.reading import Source
 from dss_core.tables.writing import to_csv, to_xlsx
 
 
-def read(content, *results, **choices):
-    sources = [Source("file", c.encode() if isinstance(c, str) else c) for c in (content, *results)]
-    return read_dig_list(sources[0], sources[1:], ReadChoices(**choices))[0]
+def read(content, *results, **answers):
+    names = ["file", *(f"file {number}" for number in range(1, 9))]
+    sources = [
+        Source(name, each.encode() if isinstance(each, str) else each)
+        for name, each in zip(names, (content, *results), strict=False)
+    ]
+    return read_dig_list(sources[0], sources[1:], **answers)
 
 
 def workbook(*sheets, **cells):
@@ -59,7 +64,7 @@ def test_ties_and_the_validation_sample_ignore_row_order(entries, random, with_i
     assert (first.ids, first.outcome.tolist()) == (second.ids, second.outcome.tolist())
     assert len(set(first.ids)) == len(rows)
     draw = ValidationDraw("x", 1, 5)
-    assert draw.sample(first).tolist() == draw.sample(second).tolist()
+    assert validation_sample(first, draw).tolist() == validation_sample(second, draw).tolist()
 
 
 def test_toi_are_spread_through_a_tie():
@@ -81,12 +86,14 @@ def test_toi_are_spread_through_a_tie():
         ("rank,result\n1,TOI\n2,clutter,UXO\n", "row 3 has 3 cells"),
         ('rank,result,item\n1,TOI,"big\n2,TOI,small\n', "row 2: a quotation mark"),
         ("id,rank,result\n,1,TOI\n", "needs an ID"),
-        ("id,rank,result\na,1,TOI\nTotal,1,\n", "row 3 is a row of totals"),
         ("rank,result\n1,Suë Vülî-Liçvübô\n", "'Suë Vülî-Liçvübô'"),
         ("rank,Label,Dig result\n1,TOI,\n", "Which holds the dig result"),
         ('rank,"Label (0=TOI)"\n1,0\n', "What does '0' mean"),
         ("rank,dug,TOI\n1,no,yes\n", "a yes beside a TOI"),
-        ("Name,Rank,Call,Item\nA1,1,dig,TOI\n", "'Call' and 'Item'"),
+        (
+            "Name,Rank,Call,Item\nA1,1,dig,TOI\n",
+            "'Item' of file is not used, but looks like dig results",
+        ),
         ("rank,result\n", "no rows of data"),
     ],
 )
@@ -99,7 +106,7 @@ def test_nothing_is_guessed(text, message):
 def test_choices_answer_the_questions():
     digs = read(
         "n,fit,code\nb,0.2,3\na,0.1,1\n",
-        files=(FileChoices(columns={"id": "n", "score": "FIT", "result": "code"}),),
+        columns={"id": "n", "score": "FIT", "result": "code"},
         meanings={"result": {"1": "toi", "3": "clutter"}},
         toi_score="low",
     ).digs

@@ -1,108 +1,36 @@
-"""What a dig list's columns and values were understood to mean, and what must be asked."""
+"""Working out which column holds what. Whatever is uncertain becomes a question."""
 
-from collections import Counter
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from dss_core.errors import InputError, name_some
+from dss_core.errors import InputError
 from dss_core.stopdig.formats import vocabulary
-from dss_core.tables.reading import Source, Table, header_key, plain, read_table
+from dss_core.stopdig.formats.choices import FIND, IGNORE, FileChoices, ReadChoices
+from dss_core.stopdig.formats.lookalikes import with_lookalikes
+from dss_core.stopdig.formats.understood import (
+    REASON_COLUMN,
+    FileLayout,
+    Layout,
+    Question,
+    column_option,
+    quoted,
+)
+from dss_core.stopdig.formats.values import read_values
+from dss_core.tables.reading import (
+    Source,
+    Table,
+    header_key,
+    plain,
+    read_table,
+    refuse_uncalculated,
+)
 
-REASON_COLUMN = "why_dig"  # added to the sheets of digs that we write
-_MAX_DISTINCT_VALUES = 200
-_RESULT_ROLES = ("id", "result", "dug", "seed")
-
-
-@dataclass(frozen=True)
-class FileChoices:
-    """A user's say on one file. `columns` maps a role to a header, or to "" for no column."""
-
-    sheet: str | None = None
-    columns: dict[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class ReadChoices:
-    """A user's say on a whole reading. `meanings` maps a role, then a cell value, to a meaning."""
-
-    files: tuple[FileChoices, ...] = ()  # the list first, then each file of results
-    meanings: dict[str, dict[str, str]] = field(default_factory=dict)
-    toi_score: str | None = None  # "high" or "low": the TOI-like end of the score
-
-    def for_file(self, index: int) -> FileChoices:
-        return self.files[index] if index < len(self.files) else FileChoices()
-
-    def with_sheet(self, index: int, sheet: str) -> "ReadChoices":
-        return self._with_file(index, FileChoices(sheet))
-
-    def with_column(self, index: int, role: str, header: str) -> "ReadChoices":
-        file = self.for_file(index)
-        changed = self._with_file(index, replace(file, columns=file.columns | {role: header}))
-        # A direction given for one score says nothing about another.
-        return replace(changed, toi_score=None) if role == "score" else changed
-
-    def with_meaning(self, role: str, value: str, meaning: str) -> "ReadChoices":
-        told = self.meanings.get(role, {}) | {value: meaning}
-        return replace(self, meanings=self.meanings | {role: told})
-
-    def _with_file(self, index: int, file: FileChoices) -> "ReadChoices":
-        count = max(len(self.files), index + 1)
-        return replace(
-            self, files=tuple(file if i == index else self.for_file(i) for i in range(count))
-        )
-
-
-@dataclass(frozen=True)
-class FileLayout:
-    name: str
-    n_rows: int
-    sheet: str | None
-    sheets: tuple[str, ...]
-    headers: list[str]
-    columns: dict[str, str | None]
-
-
-@dataclass(frozen=True)
-class ValueMeaning:
-    file: int
-    role: str
-    value: str
-    count: int
-    meaning: str | None
-
-
-@dataclass(frozen=True)
-class Question:
-    text: str
-    option: str  # the command-line option that answers it
-
-
-@dataclass(frozen=True)
-class Layout:
-    files: list[FileLayout]
-    values: list[ValueMeaning]
-    toi_score: str | None
-    questions: list[Question]
-
-    @property
-    def ordered_by_score(self) -> bool:
-        columns = self.files[0].columns
-        return columns["rank"] is None and columns["score"] is not None
-
-    def spelled_out(self) -> ReadChoices:
-        """Choices that give this reading again, whatever a later version takes names to mean."""
-        files = tuple(
-            FileChoices(f.sheet, {role: name or "" for role, name in f.columns.items()})
-            for f in self.files
-        )
-        choices = ReadChoices(files, toi_score=self.toi_score)
-        for value in self.values:
-            choices = choices.with_meaning(value.role, value.value, str(value.meaning))
-        return choices
+_TOTAL = re.compile(r"(grand |sub ?)?(totals?|sum|count)( (of )?(targets|anomalies|rows|digs?))?")
 
 
 def read_dig_table(source: Source, sheet: str | None = None) -> Table:
-    return read_table(source, lambda cell: vocabulary.role_of(cell) is not None, sheet=sheet)
+    return read_table(source, vocabulary.count_known, sheet=sheet)
 
 
 def is_field_sheet(table: Table) -> bool:
@@ -110,80 +38,141 @@ def is_field_sheet(table: Table) -> bool:
 
 
 def understand(tables: Sequence[Table], choices: ReadChoices) -> Layout:
-    """Lay out a list and its files of results. Whatever is uncertain becomes a question."""
-    if choices.toi_score not in (None, "high", "low"):
-        raise InputError(f"The TOI-like end of the score is high or low, not {choices.toi_score}.")
+    """Lay out a list and its files of results."""
     if is_field_sheet(tables[0]):
         raise InputError(
             f"{tables[0].name} is a sheet of digs, not the whole list. Give it as field results."
         )
     questions: list[Question] = []
-    files, values = [], []
+    files: list[FileLayout] = []
     for index, table in enumerate(tables):
-        columns = _columns(table, index, len(tables), choices.for_file(index), questions)
-        size = len(table.row_numbers)
-        files.append(
-            FileLayout(table.name, size, table.sheet, table.sheets, [*table.columns], columns)
+        file = _lay_out(table, index, choices, files[0] if files else None, questions)
+        values, asked = read_values(
+            file.in_use(table), file, choices.for_file(index), name_the_file=len(tables) > 1
         )
-        for role in vocabulary.MEANINGS:
-            if column := columns.get(role):
-                values += _values(table, index, role, column, choices, questions)
-    own = [value.meaning for value in values if value.file == 0 and value.role in ("result", "dug")]
-    complete = own and not {"unknown", "not-dug"} & {*own}
-    if complete and len(tables) > 1 and "result" not in choices.for_file(0).columns:
+        files.append(replace(file, values=values))
+        questions += asked
+
+    listed, units = files[0], []
+    chosen = choices.for_file(0).columns
+    if len(tables) > 1 and "result" not in chosen and _may_be_predictions(tables[0], listed):
         text = (
-            f"Column '{files[0].columns['result']}' of {tables[0].name} already has a value in "
-            "every "
-            "row. Choose it again if those are dig results, or no column if they are predictions."
+            f"Column '{listed.columns['result']}' of {listed.name} already has a value for every "
+            "ranked anomaly. Choose it again if those are dig results, or no column if they are "
+            "predictions."
         )
         questions.append(Question(text, "--column result=HEADER, or --column result="))
-        files[0].columns["result"] = None
-    layout = Layout(files, values, choices.toi_score, questions)
+        files[0] = replace(listed, columns=listed.columns | {"result": None})
+    if header := listed.columns["unit"]:
+        units = sorted(set(tables[0].columns[header]) - {""})
+        if choices.unit is None:
+            text = f"{listed.name} holds the survey units {quoted(units)}. Which is to be assessed?"
+            questions.append(Question(text, "--unit NAME"))
+    layout = Layout(files, choices, units, questions)
     if layout.ordered_by_score and choices.toi_score is None:
         text = (
-            f"{tables[0].name} has no rank column. Which end of '{files[0].columns['score']}' "
-            "is TOI-like, high or low?"
+            f"{listed.name} has no rank column. "
+            f"Which end of '{listed.columns['score']}' is TOI-like, high or low?"
         )
         questions.append(Question(text, "--toi-score high|low"))
-    return layout
+    return layout if questions else with_lookalikes(layout, tables)
+
+
+def _lay_out(
+    table: Table,
+    index: int,
+    choices: ReadChoices,
+    listed: FileLayout | None,
+    questions: list[Question],
+) -> FileLayout:
+    told = choices.for_file(index)
+    other_columns = {str(_find(table, name)): use for name, use in told.other_columns.items()}
+    columns = _columns(table, index, told, choices.toi_score, other_columns, questions)
+    if listed and "unit" not in told.columns and listed.columns["unit"] in table.columns:
+        columns["unit"] = listed.columns["unit"]
+    for role in ("id", "rank", "score", "unit"):
+        if header := columns.get(role):
+            refuse_uncalculated(table, header)
+
+    totals = _rows_of_totals(table)
+    left_out = set(totals)
+    if columns["unit"] and choices.unit is not None:
+        units = table.columns[columns["unit"]]
+        left_out |= {row for row, unit in enumerate(units) if plain(unit) != plain(choices.unit)}
+    n_rows = len(table.row_numbers) - len(left_out)
+    if not n_rows and (index == 0 or totals):
+        within = f" in the survey unit '{choices.unit}'" if columns["unit"] else ""
+        raise InputError(f"{table.name} has no anomalies{within}.")
+    return FileLayout(
+        name=table.name,
+        n_rows=n_rows,
+        separator=table.separator,
+        sheet=table.sheet,
+        sheets=table.sheets,
+        headers=[*table.columns],
+        columns=columns,
+        other_columns=other_columns,
+        left_out=sorted(left_out),
+        totals=[table.row_numbers[row] for row in totals],
+    )
 
 
 def _columns(
-    table: Table, index: int, n_files: int, choices: FileChoices, questions: list[Question]
+    table: Table,
+    index: int,
+    told: FileChoices,
+    toi_score: str | None,
+    other_columns: dict[str, str],
+    questions: list[Question],
 ) -> dict[str, str | None]:
-    headers = [*table.columns]
-    option = "--results-column" if index else "--column"
-    roles = _RESULT_ROLES if index else tuple(vocabulary.ROLES)
-    for role in choices.columns.keys() - roles:
-        raise InputError(f"'{role}' is not a column role for {table.name}; use {', '.join(roles)}.")
-    chosen = {role: _find(table, name) for role, name in choices.columns.items()}
+    roles = vocabulary.RESULTS_ROLES if index else tuple(vocabulary.ROLES)
+    for role in told.columns.keys() - roles:
+        allowed = ", ".join((*roles, FIND, IGNORE))
+        raise InputError(f"'{role}' is not a column role for {table.name}; use {allowed}.")
+    chosen = {role: _find(table, name) for role, name in told.columns.items()}
+    free = [h for h in table.columns if h not in chosen.values() and h not in other_columns]
+
     columns: dict[str, str | None] = {}
     unsure = set()
     for role in roles:
-        found = [h for h in vocabulary.columns_for(role, headers) if h not in chosen.values()]
-        if role in ("rank", "category", "seed"):
-            found = [header for header in found if any(table.columns[header])] or found[:1]
-        decides = role not in ("id", "easting", "northing") and (
-            role != "score" or not columns["rank"]
-        )
-        if role not in chosen and len(found) > 1 and decides:
+        found = _candidates(table, role, free, toi_score)
+        # A second ID is weighed by its values later, and the others here decide nothing.
+        is_spare = role in ("id", "easting", "northing") or (role == "score" and columns["rank"])
+        if role not in chosen and len(found) > 1 and not is_spare:
+            text = f"{table.name} has the columns {quoted(found)}. Which holds the {_noun(role)}?"
+            questions.append(Question(text, f"{column_option(index)} {role}=HEADER"))
             unsure.add(role)
-            text = f"{table.name} has the columns {_quoted(found)}. Which holds the {_noun(role)}?"
-            questions.append(Question(text, f"{option} {role}=HEADER"))
             found = []
         columns[role] = chosen.get(role, found[0] if found else None)
 
-    needed = ["id"] * (index > 0) + ["result"] * (index > 0 or n_files == 1)
-    needed += ["rank"] * (index == 0 and not columns["score"] and "score" not in unsure)
+    if index:
+        needed = ["id", "result"]
+    else:
+        needed = [] if columns["score"] or "score" in unsure else ["rank"]
     for role in needed:
         if columns[role] is None and role not in unsure:
-            other = {"rank": ", or a score", "result": ", or add a file of results" * (index == 0)}
             text = (
                 f"{table.name} has no column known to hold the {_noun(role)}. "
-                f"Choose one of {_quoted(headers)}{other.get(role, '')}."
+                f"Choose one of {quoted([*table.columns])}{'' if index else ', or a score'}."
             )
-            questions.append(Question(text, f"{option} {role}=HEADER"))
+            questions.append(Question(text, f"{column_option(index)} {role}=HEADER"))
     return columns
+
+
+def _candidates(table: Table, role: str, headers: list[str], toi_score: str | None) -> list[str]:
+    found = vocabulary.columns_for(role, headers)
+    if role in ("rank", "category", "seed"):
+        found = [header for header in found if any(table.columns[header])] or found[:1]
+    if role != "rank":
+        return found
+    # A priority may be one of a few classes, so it gives way to a rank, and to a finer score.
+    if ranks := [header for header in found if "prior" not in vocabulary.key_of(header)]:
+        return ranks
+    if found and vocabulary.columns_for("score", headers):
+        cells = table.columns[found[0]]
+        if toi_score or len(set(cells)) < len(cells) / 2:
+            return []
+    return found
 
 
 def _find(table: Table, name: str) -> str | None:
@@ -191,57 +180,32 @@ def _find(table: Table, name: str) -> str | None:
         return name or None
     alike = [header for header in table.columns if header_key(header) == header_key(name)]
     if len(alike) != 1:
-        raise InputError(
-            f"{table.name} has no column '{name}'; it has {_quoted([*table.columns])}."
-        )
+        raise InputError(f"{table.name} has no column '{name}'; it has {quoted([*table.columns])}.")
     return alike[0]
 
 
-def _values(
-    table: Table,
-    index: int,
-    role: str,
-    column: str,
-    choices: ReadChoices,
-    questions: list[Question],
-) -> list[ValueMeaning]:
-    cells = table.columns[column]
-    counts = Counter(cells)
-    if len(counts) > _MAX_DISTINCT_VALUES:
-        text = (
-            f"Column '{column}' of {table.name} has {len(counts):,} different values, too many "
-            f"for a {_noun(role)} (at most {_MAX_DISTINCT_VALUES}). Choose another column."
-        )
-        questions.append(Question(text, f"--{'results-' * (index > 0)}column {role}=HEADER"))
-        return []
-    allowed, told = vocabulary.MEANINGS[role], choices.meanings.get(role, {})
-    for value, meaning in told.items():
-        if meaning not in allowed:
-            raise InputError(f"'{value}' cannot mean '{meaning}'; use {', '.join(allowed)}.")
-    told_loosely = {_fold(value): meaning for value, meaning in told.items()}
-    names = sorted(counts, key=lambda value: (-counts[value], value))
-    values = [
-        ValueMeaning(
-            index, role, name, counts[name], told.get(name) or told_loosely.get(_fold(name), usual)
-        )
-        for name, usual in zip(names, vocabulary.usual_meanings(role, column, names), strict=True)
-    ]
-    unknown = [value.value for value in values if value.meaning is None]
-    for name in unknown[:10]:
-        rows = table.rows(i for i, cell in enumerate(cells) if cell == name)
-        text = f"What does {name[:60]!r} mean in column '{column}' of {table.name} ({rows})?"
-        option = f"--{role}-value" if role in ("seed", "dug") else f"--{role}"
-        questions.append(Question(text, f'{option} "{name[:60]}={"|".join(allowed)}"'))
-    return values
+def _rows_of_totals(table: Table) -> list[int]:
+    """The rows at the foot of a table whose first cell says that they sum it up."""
+    totals = []
+    for row in reversed(range(len(table.row_numbers))):
+        first = next(cells[row] for cells in table.columns.values() if cells[row])
+        words = plain(first)
+        if not (_TOTAL.fullmatch(words) or (_TOTAL.match(words) and first.endswith(":"))):
+            break
+        totals.append(row)
+    return totals[::-1]
 
 
-def _fold(value: str) -> str:
-    return " ".join(value.casefold().split())
+def _may_be_predictions(table: Table, file: FileLayout) -> bool:
+    """A list that comes with files of results, yet leaves them nothing ranked to fill in."""
+    if file.columns["result"] is None:
+        return False
+    table = file.in_use(table)
+    result, category = file.meanings(table, "result"), file.meanings(table, "category")
+    is_open = (result == "unknown") | (file.meanings(table, "dug") == "not-dug")
+    is_ranked = (category != "training") & (category != "cannot-analyze")
+    return not (is_open & is_ranked).any()
 
 
 def _noun(role: str) -> str:
     return "ID" if role == "id" else plain(vocabulary.ROLES[role])
-
-
-def _quoted(names: Sequence[str]) -> str:
-    return name_some([f"'{name[:40]}'" for name in names], 12)

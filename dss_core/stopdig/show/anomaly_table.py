@@ -13,14 +13,13 @@ def anomaly_columns(
     digs: DigList, result: Assessment, entries: Ints | None = None
 ) -> dict[str, list[object]]:
     at = np.arange(len(digs)) if entries is None else entries
-    found = np.array(["unknown", "clutter", "TOI"])[digs.outcome[at]]
     sampled = np.isin(at, result.validation.sample if result.validation else []) & ~digs.dug[at]
     columns = (
         at + 1,
         np.array([digs.ids[entry] for entry in at], object),
         np.where(digs.ranked[at], digs.rank[at], np.array(None)),
         np.array(["training", "cannot analyze", "ranked"])[digs.group[at]],
-        np.where(digs.seed[at] & digs.toi[at], "seed", found),
+        digs.results()[at],
         np.select([np.isin(at, result.next_digs), sampled], ["dig next", "validation dig"], ""),
     )
     return {title: column.tolist() for title, column in zip(HEADERS, columns, strict=True)}

@@ -26,16 +26,17 @@ from dss_core.stopdig.dig_list import DigList
 from dss_core.stopdig.formats.dig_file import DigFile
 
 
-def charts(file: DigFile, digs: DigList, result: Assessment) -> list[Chart]:
-    verdict = result.verdict if result.counts.dug < result.counts.anomalies else None
-    found = [
-        verdict and _confidence(verdict, result),
-        _roc(result),
-        verdict and _left(verdict),
-        _false_alarms(result),
-        _site(file, digs, result),
-    ]
-    return [chart for chart in found if chart]
+def charts(file: DigFile, digs: DigList, result: Assessment) -> dict[str, Chart]:
+    """Those that this list has, by name."""
+    verdict = result.verdict if result.claim.n_dug < result.claim.n_anomalies else None
+    found = {
+        "confidence": _confidence(verdict, result) if verdict else None,
+        "roc": _roc(result),
+        "left": _left(verdict) if verdict else None,
+        "false alarms": _false_alarms(result),
+        "site": _site(file, digs, result),
+    }
+    return {name: chart for name, chart in found.items() if chart}
 
 
 def _confidence(verdict: Verdict, result: Assessment) -> Chart:
@@ -155,7 +156,8 @@ def _site(file: DigFile, digs: DigList, result: Assessment) -> Chart | None:
     is_next = np.isin(np.arange(len(digs)), result.next_digs)
     kinds = [
         (~digs.dug & ~is_next, Series("dots", "Not dug", [], [], GREY)),
-        (digs.dug & ~digs.toi, Series("dots", "Clutter", [], [], BLUE, symbol="x")),
+        (digs.clean, Series("dots", "Clutter", [], [], BLUE, symbol="x")),
+        (digs.empty, Series("points", "Empty hole", [], [], ORANGE)),
         (is_next, Series("points", "Next digs", [], [], GREEN, symbol="diamond")),
         (digs.toi & digs.seed, Series("points", "Seed", [], [], PURPLE, symbol="square")),
         (digs.toi & ~digs.seed, Series("points", "TOI", [], [], RED, symbol="triangle-up")),
@@ -169,7 +171,7 @@ def _site(file: DigFile, digs: DigList, result: Assessment) -> Chart | None:
                 )
             )
     thinned = any(chosen.sum() > MOST_POINTS for chosen, _ in kinds)
-    caption = f"Each kind is thinned to {MOST_POINTS:,} points." * thinned
+    caption = f"Each kind is thinned to {MOST_POINTS:,} points." if thinned else ""
     return Chart(
         "Site", Axis("Easting"), Axis("Northing"), series, caption, equal_scale=True, wide=True
     )

@@ -1,54 +1,86 @@
-"""An assessment as plain data: what `--json` prints and a submission freezes."""
+"""An assessment as plain data: what `--json` prints."""
 
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from dss_core import __version__
 from dss_core.records import as_json_data
 from dss_core.stopdig.assessment import Assessment, Published
+from dss_core.stopdig.dig_list import DigList, Group
 from dss_core.stopdig.formats.dig_file import DigFile
-from dss_core.stopdig.show import wording
+from dss_core.stopdig.show import checklist, wording
+
+_OF_THE_CLAIM = (
+    "n_anomalies",
+    "n_dug",
+    "n_toi",
+    "confidence_now",
+    "dig_to_rank",
+    "additional_digs",
+    "decision",
+    "doubts",
+    "analyst_stop",
+    "method",
+)
+_OF_THE_VERDICT = ("with_seeds", "without_seeds", "with_outliers", "other_goals", "left")
 
 
-def record(file: DigFile, result: Assessment) -> dict[str, Any]:
-    def published(entry: Published) -> dict[str, object]:
-        test1, test2 = entry.ranks or (None, None)
-        return {
-            "fit": entry.tests.fit,
-            "correlation": entry.tests.correlation,
-            "withheld": entry.tests.withheld,
-            "test1_rank": test1,
-            "test2_rank": test2,
-            "both_rank": entry.ranks and max(entry.ranks),
-        }
-
-    verdict, by_runs = result.verdict, published(result.by_runs)
-    plan = asdict(verdict.plan) if verdict else {}
-    details = ("with_seeds", "without_seeds", "with_outliers", "other_goals", "left")
+def record(file: DigFile, digs: DigList, result: Assessment) -> dict[str, Any]:
+    claim, verdict, by_runs = result.claim, result.verdict, _published(result.by_runs)
+    validation = None
+    if result.validation:
+        sample = [digs.ids[entry] for entry in result.validation.sample]
+        validation = asdict(result.validation) | {"sample": sample}
     figures = {
-        "n_anomalies": result.counts.anomalies,
-        "n_dug": result.counts.dug,
-        "n_toi": result.counts.toi,
-        **{name: plan.get(name) for name in ("confidence_now", "dig_to_rank", "additional_digs")},
+        **{name: getattr(claim, name) for name in _OF_THE_CLAIM},
         "test1_rank": by_runs["test1_rank"],
         "test2_rank": by_runs["test2_rank"],
-        "decision": result.decision,
-        "title": wording.title(result),
-        "summary": " ".join([wording.headline(result), *wording.warnings(result), wording.SCOPE]),
-        "cost": verdict and result.cost(verdict.plan),
-        **{name: getattr(verdict, name, None) for name in details},
-        "counts": result.counts,
-        "next_digs": [file.digs.ids[entry] for entry in result.next_digs],
-        "published": {"runs": by_runs, "order_statistics": published(result.by_order_statistics)},
-        "sample_sizes": [{"max_left": left, "digs": size} for left, size in result.sample_sizes],
-        "validation": result.validation
-        and {
-            **asdict(result.validation),
-            "sample": [file.digs.ids[e] for e in result.validation.sample],
+        "title": wording.title(claim),
+        "summary": wording.summary(claim),
+        "cost": result.cost(verdict.plan) if verdict else None,
+        **{name: getattr(verdict, name, None) for name in _OF_THE_VERDICT},
+        "counts": {
+            "anomalies": claim.n_anomalies,
+            "dug": claim.n_dug,
+            "toi": claim.n_toi,
+            "seeds": claim.n_seeds,
+            "empty": claim.n_empty,
+            "training": int(np.sum(digs.group == Group.TRAINING)),
+            "cannot_analyze": int(np.sum(digs.group == Group.CANNOT_ANALYZE)),
+            "gaps": claim.n_gaps,
+            "front_rank": claim.stop_rank,
+            "deep_find_rank": claim.deep_find_rank,
         },
-        "checklist": result.checklist,
+        "next_digs": [digs.ids[entry] for entry in result.next_digs],
+        "published": {"runs": by_runs, "order_statistics": _published(result.by_order_statistics)},
+        "sample_sizes": [{"max_left": left, "digs": size} for left, size in result.sample_sizes],
+        "validation": validation,
+        "checklist": checklist.rows(digs, result),
         "notes": file.notes,
+        "reading": {
+            "whole_list": claim.whole_list,
+            "stated_anomalies": claim.stated_anomalies,
+            "not_used": [
+                {"file": part.name, "columns": part.unused_columns, "sheets": part.unused_sheets}
+                for part in file.layout.files
+            ],
+            "results": file.effects,
+        },
         "settings": result.settings,
         "version": __version__,
     }
     return dict(as_json_data(figures))
+
+
+def _published(entry: Published) -> dict[str, object]:
+    test1, test2 = entry.ranks or (None, None)
+    return {
+        "fit": entry.tests.fit,
+        "correlation": entry.tests.correlation,
+        "withheld": entry.tests.withheld,
+        "test1_rank": test1,
+        "test2_rank": test2,
+        "both_rank": max(entry.ranks) if entry.ranks else None,
+    }

@@ -1,51 +1,18 @@
-"""A stop-dig assessment as an answer and tables."""
+"""An assessment as an answer and tables."""
 
-from collections.abc import Sequence
-
-from dss_core.display.blocks import Answer, Figure, Listing, Marked, Tone
-from dss_core.display.phrases import percent, sentence
-from dss_core.stopdig.assessment import Assessment, Published, reasons_to_dig
+from dss_core.display.blocks import Answer, Listing
+from dss_core.display.phrases import count, percent, sentence
+from dss_core.stopdig.assessment import Assessment, Published
 from dss_core.stopdig.dig_list import DigList
-from dss_core.stopdig.formats.dig_file import DigFile
-from dss_core.stopdig.formats.vocabulary import MEANINGS, ROLES
-from dss_core.stopdig.sampling import ValidationDraw
-from dss_core.stopdig.settings import StopSettings
+from dss_core.stopdig.formats.sheets import reasons_to_dig
+from dss_core.stopdig.rule import Plan
 from dss_core.stopdig.show import wording
 
-_CHECK_TONES: dict[str, Tone] = {"pass": "good", "fail": "bad", "not applicable": "neutral"}
+_AGREEMENT = 0.05  # of the verdict's rank
 
 
 def answer(result: Assessment) -> Answer:
-    counts, figures = result.counts, []
-    if result.verdict:
-        plan = result.verdict.plan
-        figures = [
-            Figure("Confidence now", percent(plan.confidence_now), f"that {plan.goal}"),
-            Figure("More digs", f"{plan.additional_digs:,}", f"costing {result.cost(plan):,.0f}"),
-            Figure("Dig to rank", f"{plan.dig_to_rank:,}", f"now at rank {counts.front_rank:,}"),
-        ]
-    seeds = f", {counts.seeds:,} of them seeds" * bool(counts.seeds)
-    figures.append(
-        Figure(
-            "TOI found",
-            f"{counts.toi:,}",
-            f"in {counts.dug:,} of {counts.anomalies:,} anomalies{seeds}",
-        )
-    )
-    tone: Tone = "neutral" if result.verdict is None else "caution"
-    if counts.deep_find_rank is not None:
-        tone = "bad"
-    elif result.decision == "stop" and not result.n_failing and counts.dug < counts.anomalies:
-        tone = "good"
-    notes = [*wording.sensitivity(result), wording.SCOPE]
-    return Answer(
-        wording.title(result),
-        wording.headline(result),
-        tone,
-        figures,
-        wording.warnings(result),
-        notes,
-    )
+    return wording.answer(result.claim, _assumptions(result))
 
 
 def next_digs(digs: DigList, result: Assessment, most: int) -> Listing | None:
@@ -60,121 +27,46 @@ def next_digs(digs: DigList, result: Assessment, most: int) -> Listing | None:
     return Listing("Next digs", ["ID", "Rank", "Why"], rows, caption)
 
 
-def model_tables(result: Assessment) -> list[Listing]:
-    published = Listing(
-        "The published tests",
-        ["Binormal fit", "a", "b", "Correlation", "Test 1 rank", "Test 2 rank"],
-        [_published_row(entry) for entry in (result.by_runs, result.by_order_statistics)],
-        f"{wording.comparison(result)} They come from SERDP MR-2226 and do not give the verdict.",
-    )
+def goals(result: Assessment) -> Listing | None:
     if result.verdict is None:
-        return [published]
-    goals = Listing(
+        return None
+    rows = [
+        [
+            sentence(plan.goal),
+            percent(plan.confidence_now),
+            f"{plan.additional_digs:,}",
+            f"{result.cost(plan):,.0f}",
+        ]
+        for plan in (result.verdict.plan, *result.verdict.other_goals)
+    ]
+    return Listing(
         "What each goal costs",
         ["Goal", "Confidence now", "More digs", "Cost"],
-        [
-            [
-                sentence(plan.goal),
-                percent(plan.confidence_now),
-                f"{plan.additional_digs:,}",
-                f"{result.cost(plan):,.0f}",
-            ]
-            for plan in (result.verdict.plan, *result.verdict.other_goals)
-        ],
+        rows,
         f"To reach {percent(result.settings.confidence)} confidence, at "
         f"{result.settings.cost_per_dig:,g} a dig, if no further TOI turns up. Yours comes first.",
     )
-    return [goals, published]
 
 
-def evidence(result: Assessment) -> list[Listing]:
-    checks = Listing(
-        "Checklist",
-        ["Result", "Check", "Evidence"],
-        [
-            [Marked(sentence(c.status), _CHECK_TONES[c.status]), c.title, c.evidence]
-            for c in result.checklist
-        ],
-        "The numbers are project settings, not regulation.",
+def published(result: Assessment) -> Listing:
+    return Listing(
+        "The published tests",
+        ["Binormal fit", "a", "b", "Correlation", "Test 1 rank", "Test 2 rank"],
+        [_published_row(entry) for entry in (result.by_runs, result.by_order_statistics)],
+        f"{comparison(result)} They come from SERDP MR-2226 and do not give the verdict.",
     )
-    sampling = Listing(
+
+
+def sampling(result: Assessment) -> Listing:
+    return Listing(
         "Random sampling, with no model",
         ["To show at most this many TOI left", "Clean random digs", "Cost"],
         [
             [f"{left:,}", f"{size:,}", f"{size * result.settings.cost_per_dig:,.0f}"]
             for left, size in result.sample_sizes
         ],
-        wording.sampling(result),
+        wording.sampling(result.claim),
     )
-    return [checks, sampling]
-
-
-def reading(file: DigFile) -> Listing:
-    layout, rows = file.layout, []
-    for index, part in enumerate(layout.files):
-        name = part.name + f", sheet {part.sheet}" * bool(part.sheet)
-        rows += [
-            [name, f"column '{header}'", ROLES[role], ""]
-            for role, header in part.columns.items()
-            if header
-        ]
-        rows += [
-            [
-                name,
-                f"value '{value.value}'",
-                MEANINGS[value.role][str(value.meaning)],
-                f"{value.count:,}",
-            ]
-            for value in layout.values
-            if value.file == index
-        ]
-    notes = [f"A {layout.toi_score} score is TOI-like."] * layout.ordered_by_score + file.notes
-    return Listing(
-        "What was read", ["File", "Found", "Read as", "Rows"], rows, " ".join(notes), wide=True
-    )
-
-
-def _published_row(entry: Published) -> list[str]:
-    fit = entry.tests.fit
-    if not fit.exists:
-        return [f"By {fit.method}", "no fit", "no fit", "", "withheld", "withheld"]
-    a, b, covariance = fit.estimate()
-    spread_a, spread_b = covariance.diagonal() ** 0.5
-    ranks = [f"{rank:,}" for rank in entry.ranks] if entry.ranks else ["withheld"] * 2
-    return [
-        f"By {fit.method}",
-        f"{a:.2f} ± {spread_a:.2f}",
-        f"{b:.2f} ± {spread_b:.2f}",
-        f"{entry.tests.correlation:.3f}",
-        *ranks,
-    ]
-
-
-def settings(chosen: StopSettings) -> Listing:
-    def show(value: object) -> str:
-        if isinstance(value, ValidationDraw):
-            return f"seed “{value.seed}”, {value.size:,} from after rank {value.after_rank:,}"
-        return (
-            "none" if value is None else f"{value:,g}" if isinstance(value, float) else str(value)
-        )
-
-    usual = StopSettings()
-    rows: list[list[str | Marked]] = []
-    for name, default in vars(usual).items():
-        value = getattr(chosen, name)
-        differs = value != default and name != "validation"
-        rows.append(
-            [
-                sentence(name.replace("_", " ")),
-                Marked(f"{show(value)} (changed)", "caution") if differs else show(value),
-                show(default),
-            ]
-        )
-    return Listing("Settings", ["Setting", "Used", "Default"], rows)
-
-
-def hashes(files: Sequence[tuple[str, str]]) -> Listing:
-    return Listing("Input files", ["File", "SHA-256"], files, wide=True)
 
 
 def sensitivity(result: Assessment) -> Listing | None:
@@ -183,8 +75,9 @@ def sensitivity(result: Assessment) -> Listing | None:
     cases = {
         "As claimed": verdict.plan,
         "If 1 to 3% of the TOI are outliers": verdict.with_outliers,
-        "Counting seeds": verdict.without_seeds and verdict.with_seeds,
+        "Counting seeds": verdict.with_seeds if verdict.without_seeds else None,
         "Without seeds": verdict.without_seeds,
+        "Without training and cannot-analyze digs": verdict.as_labelled,
     }
     rows = [
         [case, percent(plan.confidence_now), f"{plan.additional_digs:,}"]
@@ -192,3 +85,68 @@ def sensitivity(result: Assessment) -> Listing | None:
         if plan
     ]
     return Listing("Sensitivity to the assumptions", ["Case", "Confidence", "More digs"], rows)
+
+
+def comparison(result: Assessment) -> str:
+    """How the published tests, fitted by runs, relate to the verdict."""
+    if result.by_runs.ranks is None:
+        return f"The published tests are withheld: {result.by_runs.tests.withheld}."
+    theirs, ours = max(result.by_runs.ranks), result.claim.dig_to_rank
+    opening = f"The published tests ask for rank {theirs:,}"
+    if ours is None:
+        return f"{opening}, but without a verdict they cannot be relied on."
+    if not result.claim.additional_digs and theirs <= ours:
+        return f"{opening}, and digging has reached rank {ours:,}."
+    if abs(theirs - ours) <= _AGREEMENT * ours:
+        return f"{opening}, close to the verdict's {ours:,}."
+    if theirs < ours:
+        return (
+            f"{opening}, short of the verdict's {ours:,}, because they assume that everything "
+            "undug is clutter and then fit their curve to that assumption."
+        )
+    return (
+        f"{opening}, beyond the verdict's {ours:,}, because they extrapolate one fitted curve and "
+        "its band, which few late finds leave poorly determined."
+    )
+
+
+def _assumptions(result: Assessment) -> list[str]:
+    verdict = result.verdict
+    if verdict is None or result.claim.n_dug == result.claim.n_anomalies:
+        return []
+    lines = [
+        wording.BASIS,
+        f"If 1 to 3% of this site's TOI are outliers, it is {_in_short(verdict.with_outliers)}.",
+    ]
+    if verdict.without_seeds:
+        lines.append(
+            f"Counting seeds it is {_in_short(verdict.with_seeds)}; without them, "
+            f"{_in_short(verdict.without_seeds)}. The more cautious figure decides."
+        )
+    if verdict.as_labelled and verdict.as_labelled != verdict.plan:
+        lines.append(
+            "Training and cannot-analyze digs that have a rank or a score count at that place. "
+            f"Left out, they would make it {_in_short(verdict.as_labelled)}."
+        )
+    return lines
+
+
+def _in_short(plan: Plan) -> str:
+    digs = count(plan.additional_digs, "more dig") if plan.additional_digs else "no more digs"
+    return f"{percent(plan.confidence_now)}, with {digs} needed"
+
+
+def _published_row(entry: Published) -> list[str]:
+    fit = entry.tests.fit
+    if not fit.exists:
+        return [f"By {fit.method}", "no fit", "no fit", "", "withheld", "withheld"]
+    a, b, covariance = fit.estimate()
+    spread_a, spread_b = covariance.diagonal() ** 0.5
+    ranks = [f"{rank:,}" for rank in entry.ranks] if entry.ranks else ["withheld", "withheld"]
+    return [
+        f"By {fit.method}",
+        f"{a:.2f} ± {spread_a:.2f}",
+        f"{b:.2f} ± {spread_b:.2f}",
+        f"{entry.tests.correlation:.3f}",
+        *ranks,
+    ]

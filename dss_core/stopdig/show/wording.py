@@ -1,127 +1,189 @@
-"""An assessment in plain sentences."""
+"""A claim in plain sentences. Nothing here knows more than the claim's own figures."""
 
+from collections.abc import Sequence
+
+from dss_core.display.blocks import Answer, Figure, Tone
 from dss_core.display.phrases import count, percent
 from dss_core.errors import name_some
-from dss_core.stopdig.assessment import Assessment
-from dss_core.stopdig.outlook import Plan
+from dss_core.stopdig.claim import Claim
+from dss_core.stopdig.dig_list import Doubt
+from dss_core.stopdig.tail import MIN_TOI
 
 SCOPE = "The claim covers the detected anomalies on this list only, not what the survey missed."
 BASIS = (
-    "The confidence rests on the TOI still in the ground ranking like those already found, "
-    "with some allowance for stragglers; no ranking can reveal a munition type that looks like "
-    "clutter."
+    "The confidence rests on the TOI still in the ground ranking like those already found, with "
+    "some allowance for stragglers; no ranking can reveal a munition type that looks like clutter."
 )
+_DOUBTS: dict[Doubt, str] = {
+    "nothing left": "leaves nothing ranked to dig",
+    "ends near the stop point": "ends at or near its stop point",
+    "ranks missing": "has ranks missing",
+}
 
 
-def title(result: Assessment) -> str:
-    if result.counts.dug == result.counts.anomalies:
-        return "Every anomaly in this file is dug"
-    if result.decision == "stop" and result.n_failing:
-        return "The model allows stopping; the checklist is not complete"
-    return {"stop": "Digging may stop", "continue": "Keep digging", "no verdict": "No verdict yet"}[
-        result.decision
-    ]
-
-
-def headline(result: Assessment) -> str:
-    counts, wanted = result.counts, percent(result.settings.confidence)
-    if result.verdict is None:
-        return f"{result.no_verdict} Dig further, or use random sampling, which needs no model."
-    plan = result.verdict.plan
-    if counts.dug == counts.anomalies:
-        return (
-            "Nothing on this list is left to dig. If the file holds only "
-            "the dug part of a longer list, assess the whole list instead."
-        )
-    now = f"Confidence that {plan.goal} is {percent(plan.confidence_now)}"
-    if not plan.additional_digs:
-        owed = f" The checklist asks for {count(len(result.next_digs), 'more dig')}."
-        return f"{now}, which meets the {wanted} required.{owed * bool(len(result.next_digs))}"
-    if plan.confidence_now >= result.settings.confidence:
-        return f"{now}, but {count(plan.additional_digs, 'more dig')} must be made regardless."
-    return (
-        f"{now}. {count(plan.additional_digs, 'more dig')}, to rank {plan.dig_to_rank:,}, "
-        f"would meet the {wanted} required, provided that no further TOI turns up."
+def answer(claim: Claim, notes: Sequence[str] = ()) -> Answer:
+    return Answer(
+        title=title(claim),
+        text=headline(claim),
+        tone=_tone(claim),
+        figures=[*_plan_figures(claim), found(claim)],
+        warnings=warnings(claim),
+        notes=[*_analyst_stop(claim), *_vouching(claim), *notes, SCOPE],
     )
 
 
-def warnings(result: Assessment) -> list[str]:
-    counts, lines = result.counts, []
-    if counts.deep_find_rank is not None:
-        sampled = result.validation and result.validation.toi_ids
-        lines.append(
-            "The validation sample found a TOI, which overturns the verdict. "
-            * bool(sampled)
-            + f"The TOI at rank {counts.deep_find_rank:,} rejects the stop point at rank "
-            f"{counts.front_rank:,}. Digging must go at least that far."
+def summary(claim: Claim) -> str:
+    return " ".join([headline(claim), *warnings(claim), *_vouching(claim), SCOPE])
+
+
+def title(claim: Claim) -> str:
+    if claim.decision == "no verdict":
+        return "No verdict yet"
+    if claim.decision == "continue":
+        return "Keep digging"
+    if claim.n_dug == claim.n_anomalies:
+        return "Every anomaly is dug"
+    if claim.n_failing:
+        return "The model allows stopping; the checklist is not complete"
+    return "Digging may stop"
+
+
+def confidence(claim: Claim) -> str:
+    return "no verdict" if claim.confidence_now is None else percent(claim.confidence_now)
+
+
+def headline(claim: Claim) -> str:
+    if claim.confidence_now is None or claim.decision == "no verdict":
+        return why_no_verdict(claim)
+    if claim.n_dug == claim.n_anomalies:
+        return "Nothing on this list is left to dig."
+    now = f"Confidence that {claim.goal} is {percent(claim.confidence_now)}"
+    wanted = percent(claim.confidence_required)
+    more_digs = count(claim.additional_digs or 0, "more dig")
+    if claim.decision == "stop":
+        text = f"{now}, which meets the {wanted} required."
+        if claim.n_next_digs:
+            text += f" The checklist asks for {count(claim.n_next_digs, 'more dig')}."
+        return text
+    if not claim.additional_digs:
+        return f"{now}, but a new validation sample must be drawn and dug, with a new seed."
+    if claim.confidence_now >= claim.confidence_required:
+        return f"{now}, but {more_digs} must be made regardless."
+    return (
+        f"{now}. {more_digs}, to rank {claim.dig_to_rank or 0:,}, would meet the {wanted} "
+        "required, provided that no further TOI turns up."
+    )
+
+
+def why_no_verdict(claim: Claim) -> str:
+    if "open question" in claim.doubts:
+        return "A question about these files is open. Answer it on the Stop-dig page."
+    if claim.doubts:
+        return (
+            f"This file {' and '.join(_DOUBTS[doubt] for doubt in claim.doubts)}. It may be only "
+            "the dug part of a list, or hold predictions, or zeros that stand for blanks. Confirm "
+            "that it is the whole list and that these are dig results, or give the number of "
+            "anomalies."
         )
-    if counts.gaps:
+    return f"{too_few_finds(claim)} Dig further, or use random sampling, which needs no model."
+
+
+def too_few_finds(claim: Claim) -> str:
+    n, what = claim.n_ranked_munitions, "munition" if claim.n_seeds else "TOI"
+    if n is None:
+        return f"Fewer than {MIN_TOI} TOI have been found among the ranked digs."
+    if n == 0:
+        found = f"No {what} has"
+    elif n == 1:
+        found = f"Only 1 {what} has"
+    else:
+        found = f"Only {n} {'munitions' if claim.n_seeds else 'TOI'} have"
+    text = f"{found} been found among the ranked digs, and the model needs at least {MIN_TOI}."
+    return f"{text} Seeds do not count, as they may be easier to find." if claim.n_seeds else text
+
+
+def warnings(claim: Claim) -> list[str]:
+    lines = []
+    if claim.sample and claim.sample.toi_ids:
         lines.append(
-            f"{count(counts.gaps, 'gap')} before rank {counts.front_rank:,}: an anomaly with no "
+            f"The validation sample found TOI at {name_some(claim.sample.toi_ids)}, which "
+            "overturns the verdict. Dig on, then draw a new sample with a new seed."
+        )
+    if claim.deep_find_rank is not None:
+        lines.append(
+            f"The TOI at rank {claim.deep_find_rank:,} rejects the stop point at rank "
+            f"{claim.stop_rank:,}. Digging must go at least that far."
+        )
+    if claim.n_gaps:
+        lines.append(
+            f"{count(claim.n_gaps, 'gap')} before rank {claim.stop_rank:,}: an anomaly with no "
             "result is unknown, not clutter. Gaps lower the confidence and head the next digs."
         )
     return lines
 
 
-def in_short(plan: Plan) -> str:
-    if not plan.additional_digs:
-        return f"{percent(plan.confidence_now)}, with no more digs needed"
-    return f"{percent(plan.confidence_now)}, with {count(plan.additional_digs, 'more dig')} needed"
+def found(claim: Claim) -> Figure:
+    parts = [f"in {claim.n_dug:,} of {claim.n_anomalies:,} anomalies"]
+    if claim.n_seeds:
+        parts.append(f"{count(claim.n_seeds, 'seed')} among them")
+    if claim.n_empty:
+        parts.append(f"{count(claim.n_empty, 'empty hole')}")
+    return Figure("TOI found", f"{claim.n_toi:,}", "; ".join(parts))
 
 
-def sensitivity(result: Assessment) -> list[str]:
-    verdict = result.verdict
-    if verdict is None or result.counts.dug == result.counts.anomalies:
-        return []
-    lines = [
-        BASIS,
-        f"If 1 to 3% of this site's TOI are outliers, it is {in_short(verdict.with_outliers)}.",
-    ]
-    if verdict.without_seeds:
-        lines.append(
-            f"Counting seeds it is {in_short(verdict.with_seeds)}; without them, "
-            f"{in_short(verdict.without_seeds)}. The more cautious figure decides."
-        )
-    elif result.counts.seeds:
-        lines.append(
-            "It also rests on seeds: there are too few other TOI for a figure without them."
-        )
-    return lines
-
-
-def comparison(result: Assessment) -> str:
-    """How the published tests, fitted by runs, relate to the verdict."""
-    ranks = result.by_runs.ranks
-    if ranks is None:
-        return f"The published tests are withheld: {result.by_runs.tests.withheld}."
-    opening = f"The published tests ask for rank {max(ranks):,}"
-    if result.verdict is None:
-        return f"{opening}, but with so few TOI they cannot be relied on."
-    asked, ours = max(*ranks, result.counts.front_rank), result.verdict.plan.dig_to_rank
-    if abs(asked - ours) <= 0.05 * ours:
-        return f"{opening}, which agrees with the verdict."
-    if asked < ours:
-        return (
-            f"{opening}, short of the verdict's {ours:,}, because they assume that everything "
-            "undug is clutter and then fit their curve to that assumption."
-        )
-    return (
-        f"{opening}, beyond the verdict's {ours:,}, because they extrapolate one fitted curve and "
-        "its band, which few late finds leave poorly determined."
-    )
-
-
-def sampling(result: Assessment) -> str:
-    sample, level = result.validation, percent(result.settings.confidence)
-    if sample is None:
+def sampling(claim: Claim) -> str:
+    if (sample := claim.sample) is None:
         return "No validation sample has been drawn, so there is no assumption-free bound."
-    opening = (
-        f"Of {len(sample.sample):,} anomalies drawn at random from the {sample.pool:,} after rank "
-        f"{sample.draw.after_rank:,}, {sample.n_clean:,} are dug and clean"
-    )
+    parts = [
+        f"Of {sample.n_drawn:,} anomalies drawn at random from the {sample.pool:,} after rank "
+        f"{sample.after_rank:,}, {sample.n_clean:,} are dug and clean"
+    ]
     if sample.toi_ids:
-        opening += f", and TOI turned up at {name_some(sample.toi_ids)}"
+        parts.append(f"TOI turned up at {name_some(sample.toi_ids)}")
+    if n_empty := sample.n_drawn - sample.n_clean - sample.n_unknown - len(sample.toi_ids):
+        parts.append(f"{n_empty:,} found nothing, and each of those brought in another")
     if sample.n_unknown:
-        opening += f"; the {sample.n_unknown:,} with no result count as TOI"
-    bound = f"at most {sample.most_left:,} TOI remain after that rank"
-    return f"{opening}. With {level} confidence, {bound}."
+        parts.append(f"the {sample.n_unknown:,} with no result count as TOI")
+    return (
+        f"{'; '.join(parts)}. With {percent(claim.confidence_required)} confidence, at most "
+        f"{sample.most_left:,} TOI remain after that rank."
+    )
+
+
+def _tone(claim: Claim) -> Tone:
+    if claim.deep_find_rank is not None or (claim.sample and claim.sample.toi_ids):
+        return "bad"
+    if claim.decision == "no verdict":
+        return "caution" if claim.doubts else "neutral"
+    return "good" if claim.is_met else "caution"
+
+
+def _plan_figures(claim: Claim) -> list[Figure]:
+    if claim.additional_digs is None or claim.dig_to_rank is None:
+        return []
+    cost = claim.additional_digs * claim.cost_per_dig
+    return [
+        Figure("Confidence now", confidence(claim), f"that {claim.goal}"),
+        Figure("More digs", f"{claim.additional_digs:,}", f"costing {cost:,.0f}"),
+        Figure("Dig to rank", f"{claim.dig_to_rank:,}", f"now at rank {claim.stop_rank:,}"),
+    ]
+
+
+def _analyst_stop(claim: Claim) -> list[str]:
+    if (stop := claim.analyst_stop) is None:
+        return []
+    where = f"At the analyst's own stop point, rank {stop.rank:,},"
+    if stop.confidence is None:
+        return [f"{where} there are too few finds for a confidence."]
+    if stop.confidence == 0 and stop.n_later_toi:
+        return [f"{where} the goal was not met: {stop.n_later_toi:,} TOI turned up after it."]
+    provided = " if the digs up to it find no more TOI" if stop.rank > claim.stop_rank else ""
+    return [f"{where} the confidence is {percent(stop.confidence)}{provided}."]
+
+
+def _vouching(claim: Claim) -> list[str]:
+    if claim.stated_anomalies is not None:
+        return [f"The user gave the number of anomalies as {claim.stated_anomalies:,}."]
+    if claim.whole_list:
+        return ["The user confirmed that this is the whole list, and that these are dig results."]
+    return []

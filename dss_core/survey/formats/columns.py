@@ -31,7 +31,7 @@ def kind_of(path: Path, name: str) -> Kind:
 def kind_of_table(source: Source) -> Kind:
     """By the header row alone: a title or a comment may mention anything."""
     known = _keys(SOUNDINGS | POLARIZABILITIES | SITE_METRICS)
-    table = read_table(source, lambda cell: header_key(cell) in known)
+    table = read_table(source, lambda cells: sum(header_key(cell) in known for cell in cells))
     headers = set(map(header_key, table.columns))
     telling: dict[Kind, set[str]] = {
         "soundings": _keys(LOOPS),

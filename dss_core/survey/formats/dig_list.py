@@ -3,7 +3,7 @@
 import numpy as np
 
 from dss_core.arrays import Floats, Ints
-from dss_core.stopdig.formats.dig_file import read_dig_list
+from dss_core.stopdig.entry import read_dig_list
 from dss_core.survey.site import SiteAnalysis
 from dss_core.tables.reading import Source
 from dss_core.tables.writing import Columns, table_bytes
@@ -38,7 +38,7 @@ def dig_list(
 
 def outcomes(site: SiteAnalysis, results: Source) -> Ints:
     """The Outcome of each anomaly, in the order of the site's IDs."""
-    file, _ = read_dig_list(Source(site.metrics.site, dig_list(site, "list.csv")), [results])
+    file = read_dig_list(Source(site.metrics.site, dig_list(site, "list.csv")), [results])
     found = np.zeros(len(site.ids), np.int64)
     found[np.append(np.flatnonzero(np.isinf(site.ranking.misfit)), site.dig_order)[file.rows]] = (
         file.digs.outcome

@@ -1,0 +1,66 @@
+"""Opening a project or a submission by its key. The example stands in where there is none."""
+
+import io
+
+from dss_core.projects import review, store, units
+from dss_core.projects.accounts import Actor
+from dss_core.projects.history import AnyEvent, Entry, Project, Submission
+from dss_core.projects.review import Review
+from dss_core.runtime import uploads
+from dss_core.stopdig.formats.example import example_dig_list
+from dss_core.stopdig.uploaded import ListSpec
+
+EXAMPLE_ID = "example"
+
+
+def example() -> Project:
+    """A made-up project with one submission. It is not in the database, so it cannot be changed."""
+    project = Project(EXAMPLE_ID, "Example project", entries=[])
+
+    def add(event: AnyEvent) -> None:
+        step = len(project.entries) + 1
+        at = f"2026-06-{7 * step:02} 16:00:00 UTC"
+        project.entries.append(
+            Entry(
+                id=f"{step:032}", step=step, at=at, author="Analyst", signed_in=False, event=event
+            )
+        )
+
+    for dug_to_rank in (150, 420, 900):
+        source = example_dig_list(dug_to_rank)
+        spec = ListSpec((uploads.store(source.name, io.BytesIO(source.content)),), synthetic=True)
+        revision, contents = units.revision_of("North range", spec)
+        project.unsaved_files.update(contents)
+        add(revision)
+    add(review.freeze(project, revision.unit))
+    return project
+
+
+def open_project(actor: Actor, project_id: str | None) -> Project:
+    if project_id is None or project_id == EXAMPLE_ID:
+        return example()
+    return store.open_project(actor, project_id)
+
+
+def review_key(project_id: str, submission: Entry) -> str:
+    return f"{project_id}-{submission.id}"
+
+
+def open_review(actor: Actor, key: str) -> Review:
+    project_id, _, entry_id = str(key).partition("-")
+    project = open_project(actor, project_id)
+    return (
+        Review.of(project, entry_id) if entry_id else Review(project, *project.of(Submission)[-1])
+    )
+
+
+def review_choices(actor: Actor) -> dict[str, str]:
+    """A label for each submission that the actor may see, newest first, and then the example."""
+    found = [
+        (entry, review_key(project_id, entry), f"{name}: {submission.revision.unit}")
+        for project_id, name in store.names(actor).items()
+        for entry, submission in store.open_project(actor, project_id).of(Submission)
+    ]
+    found.sort(key=lambda each: (each[0].at, each[0].step), reverse=True)
+    labels = {key: f"{label}, {entry.at[:16]}" for entry, key, label in found}
+    return labels | {EXAMPLE_ID: "Synthetic example"}

@@ -1,0 +1,1 @@
+"""Projects and reviews as sentences, tables and a report."""

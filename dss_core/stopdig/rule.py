@@ -1,0 +1,87 @@
+"""The stopping rule: the most cautious of every fair reading of a list.
+
+Pages, commands and the calibration all decide through `StoppingRule.plan`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dss_core.arrays import Floats, Ints
+from dss_core.stopdig.dig_list import DigList
+from dss_core.stopdig.goals import Goal
+from dss_core.stopdig.outlook import Outlook
+from dss_core.stopdig.queue import DigQueue
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Where a goal stands, and the digs that reach it if they find no more TOI."""
+
+    goal: Goal
+    confidence_now: float
+    dig_to_rank: int
+    additional_digs: int
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to count the finds. `entries` maps its own list's entries to the given list's."""
+
+    outlook: Outlook
+    seeds: bool
+    labelled: bool
+    entries: Ints
+
+
+class StoppingRule:
+    """Reads a list in up to four ways, so that no label can raise the confidence.
+
+    Seeds may be easier to find than munitions, so the finds are counted with and without them.
+    Analysts train on the hard cases, so training and cannot-analyze anomalies that have a rank or
+    a score are both left out, and put back at their place.
+
+    `least_length` is a length of the list that must be dug whatever the confidence.
+    """
+
+    def __init__(
+        self, digs: DigList, *, log_prior: Floats | None = None, least_length: int = 0
+    ) -> None:
+        self.queue, self._least_length = DigQueue(digs), least_length
+        queues = [(True, self.queue, np.arange(len(digs)))]
+        if restored := digs.unlabelled():
+            queues.append((False, DigQueue(restored[0]), restored[1]))
+        with_or_without = (True, False) if np.any(digs.seed & digs.toi) else (True,)
+        self.readings = [
+            Reading(Outlook(queue, seeds=seeds, log_prior=log_prior), seeds, labelled, entries)
+            for labelled, queue, entries in queues
+            for seeds in with_or_without
+        ]
+
+    @property
+    def exists(self) -> bool:
+        """Whether there are enough finds on every reading. Seeds cannot make up the number."""
+        return all(reading.outlook.exists for reading in self.readings)
+
+    def plan(self, goal: Goal, confidence: float, readings: list[Reading] | None = None) -> Plan:
+        """The lowest confidence and the furthest rank of the readings, by default of all."""
+        queue, readings = self.queue, readings or self.readings
+        now = min(reading.outlook.confidence(goal) for reading in readings)
+        may_stop = all(reading.outlook.queue.may_stop for reading in readings) and queue.may_stop
+        if now >= confidence and may_stop and self._least_length <= queue.stop_point:
+            return Plan(goal, now, queue.digs.rank_at(queue.stop_point), additional_digs=0)
+        lengths = [self._length_needed(reading, goal, confidence) for reading in readings]
+        length = queue.whole_tie(max(queue.stop_point, self._least_length, *lengths))
+        return Plan(goal, now, queue.digs.rank_at(length), queue.digs_through(length))
+
+    def confidence(self, goal: Goal, further_digs: int = 0) -> float:
+        return min(reading.outlook.confidence(goal, further_digs) for reading in self.readings)
+
+    def chance_at_most(self, left: Ints) -> Floats:
+        return np.min([reading.outlook.chance_at_most(left) for reading in self.readings], axis=0)
+
+    @staticmethod
+    def _length_needed(reading: Reading, goal: Goal, confidence: float) -> int:
+        """The length of the given list that holds all that a reading asks for."""
+        asked = reading.entries[: reading.outlook.length_needed(goal, confidence)]
+        return int(asked.max(initial=-1)) + 1

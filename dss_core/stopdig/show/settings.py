@@ -1,0 +1,63 @@
+"""How the settings are named. The command's options and the pages' fields come from here."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from dss_core.display.blocks import Listing, Marked
+from dss_core.stopdig.settings import StopSettings, ValidationDraw
+
+
+@dataclass(frozen=True)
+class NumberSetting:
+    label: str
+    help: str
+    option: str
+    group: Literal["goal", "checklist"]
+    kind: type[int] | type[float] = int
+
+
+# Each plain number in StopSettings. The confidence and the goal have controls of their own.
+NUMBERS = {
+    "cost_per_dig": NumberSetting(
+        "Cost of a dig",
+        "In your currency; a placeholder at first.",
+        "--cost-per-dig",
+        "goal",
+        float,
+    ),
+    "clean_digs": NumberSetting(
+        "Clean digs past the last TOI", "Empty holes do not count.", "--clean-digs", "checklist"
+    ),
+    "validation_digs": NumberSetting(
+        "Validation digs", "The size of the random sample.", "--validation-digs", "checklist"
+    ),
+    "analyst_stop_rank": NumberSetting(
+        "Analyst's stop rank", "Needed if the list marks no “dig”.", "--stop-rank", "checklist"
+    ),
+}
+_LABELS = {
+    "confidence": "Confidence",
+    "goal": "Goal",
+    **{name: setting.label for name, setting in NUMBERS.items()},
+    "validation": "Validation sample",
+}
+
+
+def listing(chosen: StopSettings) -> Listing:
+    usual = StopSettings()
+    rows: list[list[str | Marked]] = []
+    for name, label in _LABELS.items():
+        value, default = getattr(chosen, name), getattr(usual, name)
+        used: str | Marked = _text(value)
+        if value != default and name != "validation":
+            used = Marked(f"{used} (changed)", "caution")
+        rows.append([label, used, _text(default)])
+    return Listing("Settings", ["Setting", "Used", "Default"], rows)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, ValidationDraw):
+        return f"seed “{value.seed}”, {value.size:,} from after rank {value.after_rank:,}"
+    if value is None:
+        return "none"
+    return f"{value:,g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,106 @@
+"""The entry point behind the cache, for lists that a page or a project holds as uploads."""
+
+from dataclasses import dataclass, field, replace
+
+from dss_core.errors import InputError
+from dss_core.runtime.cache import cached
+from dss_core.runtime.uploads import Upload
+from dss_core.stopdig.assessment import Assessment
+from dss_core.stopdig.entry import ListVerdict, assess_list
+from dss_core.stopdig.formats import layout as layouts
+from dss_core.stopdig.formats.choices import ReadChoices
+from dss_core.stopdig.formats.dig_file import DigFile, build_dig_list
+from dss_core.stopdig.formats.example import example_dig_list
+from dss_core.stopdig.formats.understood import Layout
+from dss_core.stopdig.settings import StopSettings
+from dss_core.tables.reading import Source, Table
+
+
+@dataclass(frozen=True)
+class ListSpec:
+    """A list and its files of results, with the user's say on them. No files means the example."""
+
+    files: tuple[Upload, ...] = ()
+    choices: ReadChoices = field(default_factory=ReadChoices)
+    synthetic: bool = False
+    seeds_failed_before: tuple[str, ...] = ()  # from the history of the unit that was opened
+
+    @property
+    def is_synthetic(self) -> bool:
+        return self.synthetic or not self.files
+
+    @property
+    def list_key(self) -> str:
+        """The same whatever results have been added."""
+        return self.files[0].sha256 if self.files else "example"
+
+    def with_results(self, upload: Upload) -> "ListSpec":
+        """The user has vouched only for the results that they had then."""
+        choices = replace(self.choices, whole_list=False)
+        return replace(self, files=(*self.files, upload), choices=choices)
+
+    def without(self, index: int) -> "ListSpec":
+        if index == 0:
+            return ListSpec()
+        told = self.choices.files
+        choices = replace(self.choices, files=told[:index] + told[index + 1 :])
+        return replace(self, files=self.files[:index] + self.files[index + 1 :], choices=choices)
+
+
+@dataclass(frozen=True)
+class StopRequest:
+    spec: ListSpec
+    settings: StopSettings
+    as_of: int | None = None
+
+
+def table(spec: ListSpec, index: int = 0) -> Table:
+    return _table(spec.files[index] if spec.files else None, spec.choices.for_file(index).sheet)
+
+
+def is_field_sheet(upload: Upload) -> bool:
+    try:
+        return layouts.is_field_sheet(_table(upload, None))
+    except InputError:
+        return False
+
+
+def layout(spec: ListSpec) -> Layout:
+    return _layout(spec.files, spec.choices)
+
+
+def dig_file(spec: ListSpec) -> DigFile:
+    return _dig_file(spec.files, spec.choices).with_failed_seeds(spec.seeds_failed_before)
+
+
+@cached
+def assessment(request: StopRequest) -> Assessment:
+    return assess_list(dig_file(request.spec), request.settings, as_of=request.as_of).assessment
+
+
+def verdict(request: StopRequest) -> ListVerdict:
+    return ListVerdict(dig_file(request.spec), assessment(request), request.as_of)
+
+
+def _source(upload: Upload | None) -> Source:
+    return upload.source() if upload else example_dig_list()
+
+
+@cached
+def _table(upload: Upload | None, sheet: str | None) -> Table:
+    return layouts.read_dig_table(_source(upload), sheet)
+
+
+def _tables(files: tuple[Upload, ...], choices: ReadChoices) -> list[Table]:
+    return [_table(each, choices.for_file(i).sheet) for i, each in enumerate(files or [None])]
+
+
+@cached
+def _layout(files: tuple[Upload, ...], choices: ReadChoices) -> Layout:
+    return layouts.understand(_tables(files, choices), choices)
+
+
+@cached
+def _dig_file(files: tuple[Upload, ...], choices: ReadChoices) -> DigFile:
+    sources = [_source(each) for each in files or [None]]
+    return build_dig_list(sources, _tables(files, choices), _layout(files, choices))
