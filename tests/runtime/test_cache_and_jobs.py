@@ -12,7 +12,7 @@ import pytest
 from dss_core import InputError
 from dss_core.arrays import Floats
 from dss_core.runtime import cache, jobs, uploads
-from dss_core.runtime.executor import run_tasks
+from dss_core.runtime.executor import limited_to, run_tasks
 from dss_core.runtime.folders import OWNER
 from dss_core.runtime.jobs import Job
 from dss_core.runtime.uploads import Upload
@@ -74,7 +74,8 @@ def test_an_upload_key_cannot_name_another_file(data_dir):
 
 
 def test_tasks_come_back_in_order():
-    assert list(run_tasks(abs, range(0, -50, -1), workers=3)) == list(range(50))
+    with limited_to(3):
+        assert list(run_tasks(abs, range(0, -50, -1))) == list(range(50))
 
 
 def test_a_killed_job_is_reported_and_resumes():

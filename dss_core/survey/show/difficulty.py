@@ -68,7 +68,8 @@ def answer(site: SiteMetrics) -> Answer:
         ends = (ddd / site.error_factor, ddd * site.error_factor)
         note = f"from {rounded(ends[0])} to {rounded(ends[1])}"
         best, worst = (scale.category(end).lower() for end in ends)
-        text += f" This is an estimate: its range runs from “{best}” to “{worst}”."
+        span = f"is all “{best}”" if best == worst else f"runs from “{best}” to “{worst}”"
+        text += f" This is an estimate: its range {span}."
     warnings = []
     if not model.log_ddd.min() - 0.05 <= np.log(ddd) <= model.log_ddd.max() + 0.05:
         warnings.append(
