@@ -2,7 +2,7 @@
 
 One reference site is simulated at a ladder of noise levels. Each published site is matched to the
 level with its polarizability reliability, and a power law is fitted from our values to its own.
-Prints the constants for dss_core/difficulty/site.py, and the noise presets' reliability.
+Prints the constants for dss_core/survey/site.py, and the noise presets' reliability.
 """
 
 import numpy as np

@@ -1,9 +1,11 @@
 """Does the DDD rank simulated sites by their false alarm rate, and do channel ranges help?"""
 
 import numpy as np
+from msgspec.structs import replace
 from scipy.stats import spearmanr
 
-from dss_core.forecast.scenario import Neighbours, Scenario, Target
+from dss_core.classify.windows import Windows
+from dss_core.forecast.scenario import IDEAL, Neighbours, Scenario, Target
 from dss_core.forecast.simulated_site import SimulatedSite
 from dss_core.roc.empirical import empirical_roc
 from dss_core.runtime.executor import run_tasks
@@ -13,9 +15,12 @@ from dss_core.survey.site import analyse_site
 
 
 def analysed(scenario, seed=0):
-    site = SimulatedSite.of(scenario, seed)
-    sensor, empty = site.model.sensor, site.backgrounds().mean(axis=0)
-    batches = (Batch(sensor, site.model.noise.std, data - empty) for data in site.batches())
+    site = SimulatedSite.of(replace(scenario, imperfections=IDEAL), seed)
+    sensor, backgrounds = site.model.sensor, site.backgrounds()
+    empty, windows = backgrounds.mean(axis=0), Windows.of(sensor.time_ms, backgrounds)
+    batches = (
+        Batch(sensor, site.model.noise.std, data - empty, windows) for data in site.batches()
+    )
     anomalies = Anomalies.joined(run_tasks(analyse_batch, batches))
     library = library_for("site", sensor.time_ms, [target.item for target in scenario.toi], (), 1)
     return analyse_site("site", site.ids, sensor.time_ms, anomalies, library), site.toi

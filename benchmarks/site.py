@@ -12,16 +12,18 @@ from dss_core.forecast.simulated_site import SimulatedSite
 
 
 def timed(n, suffix):
-    scenario = replace(EXAMPLE, clutter=(replace(EXAMPLE.clutter[0], count=n - 100),))
+    """A field-like survey with 5% TOI."""
+    n_toi = n // 20
+    toi = tuple(replace(each, count=each.count * n_toi // 100) for each in EXAMPLE.toi)
+    scenario = replace(EXAMPLE, clutter=(replace(EXAMPLE.clutter[0], count=n - n_toi),), toi=toi)
     with tempfile.TemporaryDirectory() as folder:
         write_soundings(SimulatedSite.of(scenario, n), path := Path(folder, f"site.{suffix}"))
         return command("difficulty", path, "--dig-list", Path(folder, "list.csv"))
 
 
 def run():
-    usual, _ = timed(2500, "h5")
-    report("`difficulty`, 2,500 soundings in HDF5", usual, 30)
-    report("`difficulty`, 2,500 soundings in CSV", timed(2500, "csv")[0], 30)
+    report("`difficulty --dig-list`, 1,200 soundings in HDF5", timed(1200, "h5")[0], 12)
+    report("`difficulty --dig-list`, 2,500 soundings in CSV", timed(2500, "csv")[0], 30)
     large, memory = timed(25_000, "h5")
-    report("`difficulty`, 25,000 soundings in HDF5", large, 11 * usual)
+    report("`difficulty --dig-list`, 25,000 soundings in HDF5", large, 120)
     report("The same, peak memory", memory / 1000, 2, unit="GB")

@@ -16,7 +16,14 @@ if TYPE_CHECKING:
         scenario_from_survey,
         validate_forecast,
     )
-    from dss_core.forecast.scenario import Costs, Neighbours, Normal, Scenario, Target
+    from dss_core.forecast.scenario import (
+        Costs,
+        Imperfections,
+        Neighbours,
+        Normal,
+        Scenario,
+        Target,
+    )
     from dss_core.roc.binormal import fit_binormal, fit_binormal_counts
     from dss_core.stopdig.entry import ListVerdict, assess_list, read_dig_list
     from dss_core.stopdig.formats.dig_file import DigFile
@@ -25,9 +32,10 @@ if TYPE_CHECKING:
     from dss_core.stopdig.settings import StopSettings, ValidationDraw
     from dss_core.stopdig.tail import StopAssessment, assess_stop
     from dss_core.survey.ddd import SiteMetrics
-    from dss_core.survey.entry import SurveyAnalysis, analyse_survey, read_survey
+    from dss_core.survey.entry import analyse_survey, read_survey
     from dss_core.survey.formats.metrics import read_metrics
     from dss_core.survey.inputs import Polarizabilities, Soundings, Survey
+    from dss_core.survey.show.analysis import SurveyAnalysis
 
 __version__ = "0.2.0"
 
@@ -37,6 +45,7 @@ __all__ = [
     "DigFile",
     "Dipole",
     "Goal",
+    "Imperfections",
     "InputError",
     "Inversion",
     "ListVerdict",
@@ -96,6 +105,7 @@ _PUBLIC = {
     "scenario_from_survey": "forecast.entry",
     "validate_forecast": "forecast.entry",
     "Costs": "forecast.scenario",
+    "Imperfections": "forecast.scenario",
     "Neighbours": "forecast.scenario",
     "Normal": "forecast.scenario",
     "Scenario": "forecast.scenario",
@@ -114,7 +124,7 @@ _PUBLIC = {
     "ValidationDraw": "stopdig.settings",
     "StopAssessment": "stopdig.tail",
     "SiteMetrics": "survey.ddd",
-    "SurveyAnalysis": "survey.entry",
+    "SurveyAnalysis": "survey.show.analysis",
     "analyse_survey": "survey.entry",
     "read_survey": "survey.entry",
     "read_metrics": "survey.formats.metrics",

@@ -1,9 +1,11 @@
 """The manual's `sh` and `python` blocks are run, in order, on the files that they name."""
 
+import doctest
 import io
 import re
 import shlex
 import shutil
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -41,3 +43,15 @@ def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *PAGES]:
         for target in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / target).exists(), (page.name, target)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [p for p in sorted((ROOT / "dss_core").rglob("*.py")) if ">>> " in p.read_text("utf-8")],
+    ids=lambda p: f"{p.parent.name}/{p.name}",
+)
+def test_docstring_examples(path):
+    module = import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
+    result = doctest.testmod(module)
+    assert result.attempted > 0
+    assert result.failed == 0

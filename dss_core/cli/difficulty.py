@@ -1,6 +1,8 @@
 """`uxo-dss difficulty`."""
 
+import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
 from pathlib import Path
 
 from dss_core import __version__
@@ -10,19 +12,23 @@ from dss_core.emi.formats import is_sensor_file
 from dss_core.forecast.entry import scenario_from_survey
 from dss_core.forecast.formats.scenarios import write_scenario
 from dss_core.runtime.executor import limited_to
-from dss_core.runtime.outputs import check_outputs, write_files
+from dss_core.runtime.outputs import check_outputs, write_files, writing_whole
 from dss_core.survey.ddd import FalseAlarmModel, SiteMetrics, category
-from dss_core.survey.entry import SurveyAnalysis, analyse_survey, read_survey
+from dss_core.survey.entry import Workup, read_survey
 from dss_core.survey.formats.columns import Kind, kind_of
 from dss_core.survey.formats.metrics import read_metrics
+from dss_core.survey.ranked_list import CHOICES, RankingOptions
 from dss_core.survey.show import difficulty as view
-from dss_core.survey.show import site_analysis
+from dss_core.survey.show import ranking, site_analysis
+from dss_core.survey.show.analysis import SurveyAnalysis
 from dss_core.survey.show.report import difficulty_report
 from dss_core.survey.site import ChannelCheck
 from dss_core.tables.reading import Source
 
-_FOR_SOUNDINGS = ("--sensor", "--height", "--scenario", "--workers", "--scheduler")
-_FOR_ANOMALIES = ("--item", "--to-built-in", "--library", "--results", "--dig-list")
+_FOR_SEEDS = ("--clearance-depth", "--seeded-soundings", "--scores")
+_FOR_SOUNDINGS = ("--sensor", "--height", "--scenario", "--workers", "--scheduler", *_FOR_SEEDS)
+_FOR_RANKING = ("--ranking", "--channels", "--seed")
+_FOR_ANOMALIES = ("--item", "--to-built-in", "--library", "--results", "--dig-list", *_FOR_RANKING)
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -43,7 +49,7 @@ def add_options(parser: ArgumentParser) -> None:
         help="from the file's units to the built-in ones",
     )
     add("--library", type=Path, metavar="FILE", help="your own munitions, in the file's units")
-    add("--results", type=Path, metavar="FILE", help="ground truth, to check the channel ranges")
+    add("--results", type=Path, metavar="FILE", help="ground truth, to check the ranking")
     add("--dig-list", type=Path, metavar="FILE", help="write the ranking, as .csv or .xlsx")
     add("--scenario", type=Path, metavar="FILE", help="write the site's noise and depths as TOML")
     options.add_report(parser)
@@ -52,14 +58,37 @@ def add_options(parser: ArgumentParser) -> None:
     options.add_workers(parser)
     options.add_scheduler(parser)
 
+    add = parser.add_argument_group("the ranking").add_argument
+    add("--ranking", choices=CHOICES, help=f"or one of the report's matches ({CHOICES[0]})")
+    add("--channels", type=int, nargs=2, metavar=("FIRST", "LAST"), help="for a match (automatic)")
+    add(
+        "--clearance-depth",
+        type=_item_and_depth,
+        action="append",
+        default=[],
+        metavar="ITEM=M",
+        help="how deep to seed a munition; may be repeated (past its deepest match)",
+    )
+    add("--seed", type=int, help=f"fixes the synthetic seeds ({RankingOptions().random_seed})")
+
+    add = parser.add_argument_group("with another classifier").add_argument
+    add("--seeded-soundings", type=Path, metavar="FILE.h5", help="write the seeds' soundings")
+    add("--scores", type=Path, metavar="FILE", help="its id and score for each anomaly and seed")
+    add("--toi-score", choices=("high", "low"), help="TOI-like end of those scores")
+
+
+def _item_and_depth(text: str) -> tuple[str, float]:
+    item, depth = options.pair(text)
+    return item, float(depth.replace(",", "."))
+
 
 def run(args: Namespace) -> None:
     kind = kind_of(args.file, args.file.name)
     _refuse_what_does_not_apply(args, kind)
     sensor_file = Path(args.sensor) if is_sensor_file(args.sensor) else None
     check_outputs(
-        reads=[args.file, args.library, args.results, sensor_file],
-        writes=[args.dig_list, args.scenario, args.report],
+        reads=[args.file, args.library, args.results, args.scores, sensor_file],
+        writes=[args.dig_list, args.scenario, args.report, args.seeded_soundings],
         force=args.force,
     )
     if kind == "metrics":
@@ -77,11 +106,11 @@ def _refuse_what_does_not_apply(args: Namespace, kind: Kind) -> None:
         options.refuse_options(
             args, *_FOR_ANOMALIES, because=f"{holds} polarizabilities or soundings"
         )
-    if args.library and not (args.item or args.scenario):
-        options.refuse_options(
-            args, "--to-built-in", because="with --library and no --item, nothing built-in is used"
-        )
-    if not (args.dig_list or args.scenario or args.report):
+    if args.ranking not in (None, "classifier"):
+        options.refuse_options(args, *_FOR_SEEDS, "--seed", because="a match has no seeds")
+    if not args.scores:
+        options.refuse_options(args, "--toi-score", because="there are no --scores")
+    if not (args.dig_list or args.scenario or args.report or args.seeded_soundings):
         options.refuse_options(args, "--force", because="no file is to be written")
 
 
@@ -102,12 +131,58 @@ def _rate_survey(args: Namespace) -> None:
     survey = read_survey(
         args.file, sensor=args.sensor, height_m=args.height, to_built_in=args.to_built_in
     )
-    wait_for_kernels()
-    analysis = analyse_survey(
-        survey, items=args.item, library=args.library, run=showing_progress("Inverting")
+    choices = RankingOptions(
+        method=args.ranking or RankingOptions().method,
+        channels=tuple(args.channels) if args.channels else None,
+        clearance_depths_m=dict(args.clearance_depth),
+        random_seed=args.seed or RankingOptions().random_seed,
     )
-    check = analysis.check_channels(results) if results else None
+    work = Workup(
+        survey,
+        items=args.item,
+        library=args.library,
+        options=choices,
+        run=showing_progress("Inverting"),
+    )
+    wait_for_kernels()
+    analysis = work.rated
+    if results:
+        analysis.check_channels(results)  # so that a fault in them is told before the long work
+    if not args.json:
+        _print_rating(analysis)
 
+    asked = (args.dig_list, args.report, results, args.ranking, args.clearance_depth, args.channels)
+    is_ranked = any(asked) or args.scores or args.seed is not None
+    if args.scores:
+        analysis = work.ranked_by(args.scores, toi_score=args.toi_score)
+    elif is_ranked:
+        analysis = work.ranked()
+    check = analysis.check_channels(results) if results else None
+    _write(args, work, analysis, check)
+    if args.json:
+        print_json(
+            _survey_record(analysis, check) | (_ranking_record(analysis) if is_ranked else {})
+        )
+    elif is_ranked:
+        areas = site_analysis.areas_before_and_after(check) if check else None
+        print_blocks([*analysis.ranking_blocks(), areas])
+    else:
+        print_blocks([ranking.cannot_analyze(analysis.ranked, analysis.site.ids)])
+
+
+def _print_rating(analysis: SurveyAnalysis) -> None:
+    if analysis.synthetic:
+        print("These soundings are synthetic.\n")
+    site = analysis.site
+    print_blocks(
+        [analysis.answer(), *view.among_published([site.metrics]), site_analysis.channels(site)]
+    )
+    sys.stdout.flush()
+
+
+def _write(
+    args: Namespace, work: Workup, analysis: SurveyAnalysis, check: ChannelCheck | None
+) -> None:
     files = {}
     if args.dig_list:
         files[args.dig_list] = analysis.dig_list_file(args.dig_list.name)
@@ -115,15 +190,17 @@ def _rate_survey(args: Namespace) -> None:
         files[args.scenario] = write_scenario(scenario_from_survey(analysis)).encode()
     if args.report:
         files[args.report] = analysis.report(check)
-    write_files(files)
+    with ExitStack() as stack:
+        if args.seeded_soundings:
+            work.write_seeded_soundings(stack.enter_context(writing_whole(args.seeded_soundings)))
+        write_files(files)
 
-    if args.json:
-        print_json(_survey_record(analysis, check))
-        return
-    if analysis.synthetic:
-        print("These soundings are synthetic.\n")
-    areas = site_analysis.areas_before_and_after(check) if check else None
-    print_blocks([*analysis.blocks(), areas])
+
+def _ranking_record(analysis: SurveyAnalysis) -> dict[str, object]:
+    ranked = analysis.ranked
+    seeds = ranked.seeds and {k: v for k, v in vars(ranked.seeds).items() if k != "share"}
+    training = [analysis.site.ids[anomaly] for anomaly in ranked.look_alikes]
+    return {"ranking": ranked.method, "training_digs": training, "synthetic_seeds": seeds}
 
 
 def _survey_record(analysis: SurveyAnalysis, check: ChannelCheck | None) -> dict[str, object]:
@@ -145,6 +222,7 @@ def _survey_record(analysis: SurveyAnalysis, check: ChannelCheck | None) -> dict
             "n_toi": check.n_toi,
             "n_clutter": check.n_clutter,
             "auc": check.automatic.area if check.has_both_classes else None,
+            "auc_dig_list": check.dig_list.area if check.has_both_classes else None,
             "auc_all_channels": check.all_channels.area if check.has_both_classes else None,
         }
     return record | {"version": __version__}

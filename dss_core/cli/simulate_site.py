@@ -8,6 +8,7 @@ from dss_core.cli.output import print_json, say, wait_for_kernels
 from dss_core.errors import InputError
 from dss_core.forecast.formats.scenarios import files_of, load_scenario
 from dss_core.forecast.formats.simulated_site import truth_table, write_soundings
+from dss_core.forecast.scenario import IDEAL
 from dss_core.forecast.simulated_site import SimulatedSite
 from dss_core.runtime.outputs import check_outputs, writing_whole
 
@@ -46,4 +47,10 @@ def run(args: Namespace) -> None:
             }
         )
     else:
-        say(f"Wrote {len(site.ids):,} synthetic soundings to {out}, and ground truth to {truth}.")
+        kind = (
+            "ideal" if site.scenario.imperfections == IDEAL else "with illustrative imperfections"
+        )
+        say(
+            f"Wrote {len(site.ids):,} synthetic soundings ({kind}) to {out}, and ground truth to "
+            f"{truth}."
+        )

@@ -22,11 +22,12 @@ def coils_of(sensor: Sensor) -> Coils:
     station = np.arange(len(transmitters)) // (len(transmitters) // stations)
     ends = np.cumsum([len(corners) for corners in polygons])
     return Coils(
-        np.concatenate(polygons),
-        ends,
-        np.array(gains, float),
-        len(transmitters) + listening * station,
-        listening,
+        corners=np.concatenate(polygons),
+        ends=ends,
+        gains=np.array(gains, float),
+        first_receiver=len(transmitters) + listening * station,
+        receivers=listening,
+        ignored=np.zeros((0, len(transmitters) * listening)),
     )
 
 

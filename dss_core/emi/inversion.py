@@ -6,33 +6,42 @@ import numpy as np
 
 from dss_core.arrays import Bools, Floats
 from dss_core.emi.forward import coils_of
-from dss_core.emi.kernels.dipole import design_at
+from dss_core.emi.kernels.dipole import Coils, design_at
 from dss_core.emi.kernels.invert import MAX_STARTS, Fits, invert_soundings
 from dss_core.emi.noise import Noise
 from dss_core.emi.sensors import Sensor
 
 
 @lru_cache(8)
-def _search_grid(sensor: Sensor) -> tuple[Floats, Floats]:
-    """Trial places for a first guess, and an orthonormal basis of a dipole's data at each."""
-    coils = coils_of(sensor)
+def _search_grid(sensor: Sensor, ignored: bytes) -> tuple[Coils, Floats, Floats]:
+    """The coils, trial places for a first guess, and an orthonormal basis of a dipole at each."""
+    patterns = np.frombuffer(ignored).reshape(-1, sensor.n_pairs).copy()
+    coils = coils_of(sensor)._replace(ignored=patterns)
     across = np.linspace(-0.44, 0.44, 5)
     grid = np.array([(x, y, -depth) for depth in (0.05, 0.22, 0.5) for x in across for y in across])
     designs = design_at(coils, grid).reshape(len(grid), 6, -1)
-    return grid, np.ascontiguousarray(np.linalg.qr(designs.mT).Q.mT)
+    return coils, grid, np.ascontiguousarray(np.linalg.qr(designs.mT).Q.mT)
 
 
 def invert_whitened(
-    sensor: Sensor, data: Floats, max_objects: int, *, every_model: bool = False
+    sensor: Sensor,
+    data: Floats,
+    max_objects: int,
+    *,
+    every_model: bool = False,
+    ignored: Floats | None = None,
+    near: Floats | None = None,
 ) -> Fits:
     """Invert (sounding, channel, pair) data that are in units of each channel's noise.
 
     Models of up to `max_objects` are tried until one fits, or all of them if `every_model`.
+    `ignored` holds orthonormal patterns over the pairs, which have been taken out of the data.
+    `near` holds locations that an earlier fit found, shaped like the result's, to spare the search.
     """
     n, channels, _ = data.shape
     by_object = (n, max_objects, max_objects)  # sounding, model, object
     fits = Fits(
-        locations=np.full((*by_object, 3), np.nan),
+        locations=np.full((*by_object, 3), np.nan) if near is None else near.copy(),
         axes=np.full((*by_object, 3, 3), np.nan),
         polarizabilities=np.full((*by_object, 3, channels), np.nan),
         linear_std=np.full((*by_object, 3), np.nan),
@@ -41,8 +50,7 @@ def invert_whitened(
         starts=np.full((n, max_objects, MAX_STARTS, max_objects, 3), np.nan),
     )
     invert_soundings(
-        coils_of(sensor),
-        *_search_grid(sensor),
+        *_search_grid(sensor, b"" if ignored is None else ignored.tobytes()),
         np.ascontiguousarray(data, float),
         every_model,
         fits,

@@ -24,7 +24,7 @@ from dss_core.runtime.executor import Runner, run_tasks
 if TYPE_CHECKING:
     import pandas as pd
 
-    from dss_core.survey.entry import SurveyAnalysis
+    from dss_core.survey.show.analysis import SurveyAnalysis
 
 
 class SiteForecast(Forecast, Shown):

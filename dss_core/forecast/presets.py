@@ -5,7 +5,7 @@ The report's noise and library are not public, so its geometry is recreated but 
 
 from typing import Any
 
-from dss_core.forecast.scenario import Neighbours, Normal, Range, Scenario, Target
+from dss_core.forecast.scenario import IDEAL, Neighbours, Normal, Range, Scenario, Target
 
 EXAMPLE = Scenario(
     toi=(Target("37mm", 60, (0.05, 0.3)), Target("81mm", 40, (0.05, 0.4))),
@@ -14,7 +14,8 @@ EXAMPLE = Scenario(
     neighbours=Neighbours(0.2, (0.1, 0.4)),
 )
 
-_AS_REPORTED: dict[str, Any] = {"height_m": 0.02, "offset_m": 0}  # receivers 7 cm above the ground
+# The receivers are 7 cm above the ground.
+_AS_REPORTED: dict[str, Any] = {"height_m": 0.02, "offset_m": 0, "imperfections": IDEAL}
 
 
 def two_objects(depth_m: float, neighbours: Neighbours) -> Scenario:

@@ -114,6 +114,42 @@ class Costs(Record, frozen=True):
         check_range("clutter_growth", self.clutter_growth, 1, 3)
 
 
+class Imperfections(Record, frozen=True):
+    """How a simulated survey departs from the ideal. The sizes are illustrative guesses.
+
+    Parameters
+    ----------
+    item_variation : the spread of an item's size about its library entry's, as a share. Each axis
+        varies by half as much, and the decay by less.
+    elongation : a factor on a whole item's length, along which it is three dipoles.
+    soil : the soil's response, as a multiple of the noise. It varies between flags.
+    noise_variation : the spread of the noise between flags, as a share.
+    gain_error : the spread of receivers' gains and transmitters' currents, as a share.
+    tilt_deg : the spread of the sensor's tilt, in degrees.
+    off_flag_m : the farthest that the sensor stands from the flag, in metres.
+    fragments : the mean number of small fragments in view of each anomaly.
+    large_pieces : the share of the clutter that is large pieces of the munitions.
+    """
+
+    item_variation: float = 0.12
+    elongation: float = 1
+    soil: float = 2
+    noise_variation: float = 0.25
+    gain_error: float = 0.01
+    tilt_deg: float = 2
+    off_flag_m: float = 0.2
+    fragments: float = 0.5
+    large_pieces: float = 0.03
+
+    def check(self) -> None:
+        limits = {"elongation": 3, "soil": 100, "gain_error": 0.2, "tilt_deg": 20, "fragments": 3}
+        for name in self.__struct_fields__:
+            check_range(name, getattr(self, name), 0, limits.get(name, 1))
+
+
+IDEAL: Literal["ideal"] = "ideal"
+
+
 class Scenario(Record, frozen=True):
     """A site, and how it will be surveyed and classified. The fields are the TOML file's keys.
 
@@ -130,6 +166,7 @@ class Scenario(Record, frozen=True):
     neighbours : clutter in view beside each anomaly's own object; by default, none.
     costs : the prices that digs and measurements are reckoned at.
     library : your own items, which a `Target` can then name.
+    imperfections : those of a simulated survey, or "ideal" for none. The forecast has none.
 
     Examples
     --------
@@ -151,6 +188,7 @@ class Scenario(Record, frozen=True):
     neighbours: Neighbours | None = None
     costs: Costs = Costs()
     library: tuple[MeasuredItem, ...] = ()
+    imperfections: Imperfections | Literal["ideal"] = Imperfections()
 
     def check(self) -> None:
         check_range("offset_m", self.offset_m, 0, 0.5)
@@ -177,6 +215,10 @@ class Scenario(Record, frozen=True):
 
     def placed_sensor(self) -> Sensor:
         return find_sensor(self.sensor).at_height(self.height_m)
+
+    @property
+    def has_built_in_units(self) -> bool:
+        return isinstance(self.noise, str) or self.noise.to_built_in is not None
 
     @property
     def clearance_depth_m(self) -> float:

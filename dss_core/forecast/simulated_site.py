@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from dss_core.arrays import Bools, Floats
 from dss_core.emi.forward import soundings
 from dss_core.errors import check_range
+from dss_core.forecast.field_survey import FieldSurvey
 from dss_core.forecast.performance import counts
-from dss_core.forecast.scenario import Scenario
+from dss_core.forecast.scenario import Imperfections, Scenario
 from dss_core.forecast.site_model import DIMENSIONS, SiteModel, site_model
 
 _BACKGROUNDS, _BATCH = 30, 256
@@ -49,29 +51,41 @@ class SimulatedSite:
 
     def backgrounds(self) -> Floats:
         """(sounding, gate, pair), as are the batches."""
-        return (
-            self._empty_ground(np.random.default_rng([self.seed, 0]), _BACKGROUNDS)
-            * self.model.noise.std[:, None]
-        )
+        rng = np.random.default_rng([self.seed, 0])
+        if field := self._field:
+            return self._recorded(field.empty_ground(rng, _BACKGROUNDS))
+        return self._recorded(self._noise(rng, _BACKGROUNDS))
 
     def batches(self) -> Iterator[Floats]:
         model, targets = self.model, (*self.scenario.toi, *self.scenario.clutter)
         for start in range(0, len(self.ids), _BATCH):
-            rng, classes = (
-                np.random.default_rng([self.seed, 1, start]),
-                self.classes[start : start + _BATCH],
-            )
-            data = self._empty_ground(rng, len(classes))
+            rng = np.random.default_rng([self.seed, 1, start])
+            classes = self.classes[start : start + _BATCH]
+            data = self._noise(rng, len(classes))
             for kind in np.unique(classes):
-                scenes = model.scenes(
-                    [targets[kind]], rng.random((np.sum(classes == kind), DIMENSIONS))
-                )
-                data[classes == kind] += soundings(model.sensor, scenes)
-            yield data * model.noise.std[:, None]
+                chosen, target = classes == kind, targets[kind]
+                n = int(chosen.sum())
+                if field := self._field:
+                    data[chosen] = field.over(rng, target, n, is_toi=kind < len(self.scenario.toi))
+                else:
+                    scenes = model.scenes([target], rng.random((n, DIMENSIONS)))
+                    data[chosen] += soundings(model.sensor, scenes)
+            yield self._recorded(data)
 
-    def _empty_ground(self, rng: np.random.Generator, n: int) -> Floats:
-        model = self.model
-        ground = _GROUND_RESPONSE * np.outer(
-            model.sensor.time_ms**-0.5, np.cos(np.arange(model.sensor.n_pairs))
+    @cached_property
+    def _field(self) -> FieldSurvey | None:
+        flaws = self.scenario.imperfections
+        return (
+            FieldSurvey(self.model, flaws, self.seed) if isinstance(flaws, Imperfections) else None
         )
-        return np.asarray(ground + model.noise.draw(rng, n, model.sensor.n_pairs))
+
+    def _noise(self, rng: np.random.Generator, n: int) -> Floats:
+        return self.model.noise.draw(rng, n, self.model.sensor.n_pairs)
+
+    def _recorded(self, data: Floats) -> Floats:
+        """From units of the noise, with the sensor's own constant response added."""
+        sensor = self.model.sensor
+        constant = _GROUND_RESPONSE * np.outer(
+            sensor.time_ms**-0.5, np.cos(np.arange(sensor.n_pairs))
+        )
+        return np.asarray((data + constant) * self.model.noise.std[:, None])

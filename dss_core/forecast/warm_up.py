@@ -38,6 +38,9 @@ def load_kernels() -> None:
         from dss_core.forecast import performance, presets, statistic  # noqa: PLC0415  (loads numba)
 
         performance.forecast(presets.EXAMPLE, statistic.Effort(8, 2, 1))
+        from dss_core.classify.sources import load_kernels as load_classifier  # noqa: PLC0415
+
+        load_classifier()
         if compiled_code_folder().is_dir():
             (compiled_code_folder() / "complete").touch()
     finally:

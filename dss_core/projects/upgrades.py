@@ -24,6 +24,8 @@ def from_format_1(entry: Data) -> Data:
     event = dict(entry["event"])
     if event["kind"] == "revision":
         event = _revision(event)
+    elif event["kind"] == "savedscenario":
+        event["scenario"] = event["scenario"] | {"imperfections": "ideal"}
     elif event["kind"] == "submission":
         result = event.pop("result")
         event["revision"] = _revision(event["revision"])

@@ -8,15 +8,23 @@ from dss_core.arrays import Floats, Ints
 from dss_core.roc.binormal import fit_binormal
 from dss_core.roc.empirical import EmpiricalRoc, empirical_roc
 from dss_core.roc.order_statistics import fit_binormal_order_statistics
-from dss_core.stopdig import tail_prior
 from dss_core.stopdig.checklist import Check, CheckName, checklist
-from dss_core.stopdig.claim import METHOD, AnalystStop, Claim, Decision, SampleClaim
+from dss_core.stopdig.claim import (
+    LATE_SHARE,
+    METHOD,
+    AnalystStop,
+    Claim,
+    Decision,
+    SampleClaim,
+    SyntheticClaim,
+)
 from dss_core.stopdig.dig_list import DigList, Outcome
 from dss_core.stopdig.goals import Goal
 from dss_core.stopdig.published import PublishedTests, published_tests
 from dss_core.stopdig.queue import DigQueue
 from dss_core.stopdig.rule import Plan, StoppingRule
 from dss_core.stopdig.sampling import ValidationResult, compliance_sample_size, validation_result
+from dss_core.stopdig.seeded_tail import Assumption
 from dss_core.stopdig.settings import StopSettings
 
 _USUAL_GOALS = (Goal(), Goal(1), Goal(5), Goal(min_recovered=0.99), Goal(min_recovered=0.95))
@@ -33,6 +41,8 @@ class Verdict:
     without_seeds: Plan | None  # None where no seed has been found
     as_labelled: Plan | None  # without training and cannot-analyze digs, where those have ranks
     with_outliers: Plan
+    by_synthetic_seeds: Plan | None  # alone, as if the finds said nothing of how hard munitions are
+    by_ranks: Plan | None  # without the synthetic seeds, where the list has them
     other_goals: list[Plan]
     further_digs: Ints
     confidence_after: Floats
@@ -86,7 +96,7 @@ def assess(digs: DigList, settings: StopSettings) -> Assessment:
     length_at_goal = queue.length_after(verdict.plan.additional_digs) if verdict else 0
     return Assessment(
         settings=settings,
-        claim=_claim(queue, settings, verdict, validation, checks, n_next_digs=len(next_digs)),
+        claim=_claim(rule, settings, verdict, validation, checks, n_next_digs=len(next_digs)),
         verdict=verdict,
         next_digs=next_digs,
         roc=empirical_roc(labels),
@@ -130,11 +140,15 @@ def _verdict(rule: StoppingRule, settings: StopSettings, least_length: int) -> V
     without_seeds = [reading for reading in rule.readings if not reading.seeds]
     labelled = [reading for reading in rule.readings if reading.labelled]
     has_labels = len(labelled) < len(rule.readings)
-    with_outliers = StoppingRule(
-        rule.queue.digs,
-        log_prior=tail_prior.log_prior(tail_prior.OUTLIER_SHAPES),
-        least_length=least_length,
-    )
+
+    def otherwise(digs: DigList, assumption: Assumption = "usual") -> Plan | None:
+        other = StoppingRule(digs, assumption=assumption, least_length=least_length)
+        return other.plan(goal, confidence) if other.exists else None
+
+    digs, by_synthetic_seeds, by_ranks = rule.queue.digs, None, None
+    if digs.synthetic_share is not None:
+        by_synthetic_seeds = otherwise(digs, "as the seeds")
+        by_ranks = otherwise(replace(digs, synthetic_share=None))
 
     to_the_end, to_the_goal = np.linspace(0, n_undug, 60), np.linspace(0, plan.additional_digs, 25)
     further = np.unique(np.r_[to_the_end, to_the_goal, len(rule.queue.owed)].astype(np.int64))
@@ -145,7 +159,9 @@ def _verdict(rule: StoppingRule, settings: StopSettings, least_length: int) -> V
         with_seeds=rule.plan(goal, confidence, with_seeds) if without_seeds else plan,
         without_seeds=rule.plan(goal, confidence, without_seeds) if without_seeds else None,
         as_labelled=rule.plan(goal, confidence, labelled) if has_labels else None,
-        with_outliers=with_outliers.plan(goal, confidence),
+        with_outliers=otherwise(digs, "outliers") or plan,
+        by_synthetic_seeds=by_synthetic_seeds,
+        by_ranks=by_ranks,
         other_goals=[rule.plan(other, confidence) for other in _USUAL_GOALS if other != goal],
         further_digs=further,
         confidence_after=np.array([rule.confidence(goal, n) for n in further]),
@@ -154,7 +170,7 @@ def _verdict(rule: StoppingRule, settings: StopSettings, least_length: int) -> V
 
 
 def _claim(
-    queue: DigQueue,
+    rule: StoppingRule,
     settings: StopSettings,
     verdict: Verdict | None,
     validation: ValidationResult | None,
@@ -162,7 +178,7 @@ def _claim(
     *,
     n_next_digs: int,
 ) -> Claim:
-    digs, plan = queue.digs, verdict.plan if verdict else None
+    queue, digs, plan = rule.queue, rule.queue.digs, verdict.plan if verdict else None
     decision: Decision = "no verdict"
     if plan:
         # A sample that found a TOI stands until a new one is drawn, or nothing is left to draw.
@@ -194,6 +210,20 @@ def _claim(
         whole_list=digs.whole_list,
         stated_anomalies=digs.stated_anomalies,
         analyst_stop=_at_analyst_stop(digs, settings) if verdict else None,
+        synthetic=_synthetic_claim(digs, verdict),
+        seeds_refuted=rule.seeds_refuted,
+    )
+
+
+def _synthetic_claim(digs: DigList, verdict: Verdict | None) -> SyntheticClaim | None:
+    if digs.synthetic_share is None or verdict is None or verdict.by_synthetic_seeds is None:
+        return None
+    is_late = digs.toi & (digs.synthetic_share < LATE_SHARE)
+    return SyntheticClaim(
+        basis=digs.synthetic_basis,
+        n_late_munitions=int(np.sum(is_late & ~digs.seed)),
+        n_late_seeds=int(np.sum(is_late & digs.seed)),
+        confidence_by_them_alone=verdict.by_synthetic_seeds.confidence_now,
     )
 
 

@@ -1,7 +1,7 @@
 """Replaying stopping rules on lists whose truth is known, to measure how often they miss."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
@@ -20,7 +20,7 @@ from dss_core.stopdig.queue import DigQueue
 from dss_core.stopdig.rule import StoppingRule
 from dss_core.stopdig.settings import CONFIDENCE
 from dss_core.stopdig.sites import MIXED, ListSource, Site, Truth
-from dss_core.stopdig.tail import MIN_TOI
+from dss_core.stopdig.tail import MIN_TOI, TailModel
 
 FIRST_STOP_CLEAN_DIGS = 50
 LISTS_PER_CHUNK = 25
@@ -194,8 +194,8 @@ def sites_like(digs: DigList, n_sites: int, seed: int, *, irregular: bool) -> li
     Curves are drawn by likelihood alone, with b from 0.5 to 1.3, so that the check does not
     lean on the verdict's own prior. With `irregular`, one site in five is as in `MIXED`.
     """
-    queue = DigQueue(digs)
-    if (model := Outlook(queue).model) is None:
+    queue = DigQueue(replace(digs, synthetic_share=None))
+    if not isinstance(model := Outlook(queue).model, TailModel):
         raise InputError(f"Sites like yours can be drawn only once {MIN_TOI} TOI have been found.")
     clutter_dug = int(queue.clutter_within[max(queue.stop_point, queue.length_to_last_toi - 1)])
 

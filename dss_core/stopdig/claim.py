@@ -12,6 +12,7 @@ from dss_core.stopdig.goals import Goal
 METHOD = 2
 
 Decision = Literal["stop", "continue", "no verdict"]
+LATE_SHARE = 0.02
 _TOLERANCE = 1e-6
 
 
@@ -35,6 +36,16 @@ class AnalystStop:
     rank: int
     confidence: float | None  # None with too few finds before it; 0 if later finds refute it
     n_later_toi: int
+
+
+@dataclass(frozen=True)
+class SyntheticClaim:
+    """The synthetic seeds that a verdict rests on, and how the real finds compare with them."""
+
+    basis: str
+    n_late_munitions: int  # ranked behind all but LATE_SHARE of the synthetic seeds
+    n_late_seeds: int  # the same, of planted seeds
+    confidence_by_them_alone: float
 
 
 @dataclass(frozen=True)
@@ -66,6 +77,8 @@ class Claim:
     whole_list: bool = False  # the user vouched for the list and its results
     stated_anomalies: int | None = None  # or gave the number of anomalies
     analyst_stop: AnalystStop | None = None
+    synthetic: SyntheticClaim | None = None
+    seeds_refuted: bool = False  # the finds rank so much worse that the ranks alone decide too
 
     @property
     def n_failing(self) -> int:

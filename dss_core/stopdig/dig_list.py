@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from dss_core.arrays import Bools, Ints
+from dss_core.arrays import Bools, Floats, Ints
 from dss_core.errors import InputError
 
 # Digging has passed a stretch of the list if this many of it are dug for each one skipped.
@@ -49,6 +49,9 @@ class DigList:
     # The rank that each would have if none were labelled training or cannot-analyze, or 0.
     # None where no labelled anomaly has a rank or a score.
     unlabelled_rank: Ints | None = None
+    # The share of munitions that rank after the anomaly before this one, by synthetic seeds.
+    synthetic_share: Floats | None = None
+    synthetic_basis: str = ""  # which munitions those were, and how deep
     analyst_stop_rank: int | None = None  # the last rank that the list marks "dig"
     sampled: Bools | None = None  # drawn at random for validation
     doubts: tuple[Doubt, ...] = ()  # none stand once the user has given either answer below

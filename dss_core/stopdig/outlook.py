@@ -3,12 +3,14 @@
 import numpy as np
 from scipy.special import betaln, xlog1py, xlogy
 
-from dss_core.arrays import Floats, Ints
+from dss_core.arrays import Bools, Floats, Ints
+from dss_core.stopdig import tail_prior
 from dss_core.stopdig.dig_list import Group
 from dss_core.stopdig.goals import Goal
 from dss_core.stopdig.queue import DigQueue
 from dss_core.stopdig.sampling import log_choose
-from dss_core.stopdig.tail import ALMOST_SURE, MIN_TOI, TailModel, with_margin
+from dss_core.stopdig.seeded_tail import Assumption, SeededTail
+from dss_core.stopdig.tail import ALMOST_SURE, MIN_TOI, CurveMixture, TailModel, with_margin
 
 _LARGE_TIE = 20  # members, from which a tie's own results give a rate for the rest of it
 _NEGLIGIBLE = 1e-9
@@ -17,22 +19,18 @@ _NEGLIGIBLE = 1e-9
 class Outlook:
     """The chance of meeting a goal, now and after further clean digs, on one reading of a list.
 
-    `seeds` says whether the planted seeds count as finds. `log_prior` replaces the usual weights
-    of the ROC curves.
+    `seeds` says whether the planted seeds count as finds. `assumption` serves to show how much
+    the answer depends on the prior.
     """
 
     def __init__(
-        self, queue: DigQueue, *, seeds: bool = True, log_prior: Floats | None = None
+        self, queue: DigQueue, *, seeds: bool = True, assumption: Assumption = "usual"
     ) -> None:
         self.queue, digs = queue, queue.digs
         munitions = digs.toi & ~digs.seed
         self.n_munitions = int(munitions.sum())  # a seed never buys a munition left
         finds = (digs.toi if seeds else munitions) & digs.ranked
-        self.n_finds = int(finds.sum())
-        self.model = None
-        if self.n_finds >= MIN_TOI:
-            clutter_ahead = queue.clutter_within[:-1][finds]
-            self.model = TailModel(clutter_ahead, int(queue.clutter_within[-1]), log_prior)
+        self.model = _model(queue, finds, assumption)
         # With every ranked anomaly dug, there is no tail to model.
         self.exists = self.model is not None or bool(np.all(digs.dug[digs.ranked]))
         self._owed_chances = self._chances_of_owed()
@@ -44,14 +42,15 @@ class Outlook:
 
             P(G + T <= m) = sum over g of P(G = g) P(T <= m - g)
 
-        `with_margin` then turns that probability into a confidence.
+        The model's margin then turns that probability into a confidence.
         """
         mass_of_g = _count_distribution(self._owed_chances[further_digs:], most=int(left.max()))
         g = np.flatnonzero(mass_of_g > _NEGLIGIBLE)
         tail_within_allowance = self._chance_in_tail(left[:, None] - g, further_digs)
         chance = np.minimum(tail_within_allowance @ mass_of_g[g], ALMOST_SURE)
         n_undug = len(self.queue.entries) - further_digs
-        return with_margin(np.where(left >= n_undug, 1, chance), left)
+        as_confidence = self.model.as_confidence if self.model else with_margin
+        return as_confidence(np.where(left >= n_undug, 1, chance), left)
 
     def confidence(self, goal: Goal, further_digs: int = 0) -> float:
         allowed = np.array([goal.most_left(self.n_munitions)])
@@ -110,7 +109,7 @@ class Outlook:
             )
         return np.where(digs.seed[owed], 1, chances)
 
-    def _chances_of_gaps(self, model: TailModel, gaps: Ints) -> Floats:
+    def _chances_of_gaps(self, model: CurveMixture, gaps: Ints) -> Floats:
         """What the model gives a gap's rank, or the rate in its tie if that is large and higher."""
         queue, digs = self.queue, self.queue.digs
         clutter_dug = int(queue.clutter_within[queue.stop_point])
@@ -121,6 +120,30 @@ class Outlook:
             n_toi=toi_within[end] - toi_within[start], n_dug=dug_within[end] - dug_within[start]
         )
         return np.where(end - start >= _LARGE_TIE, np.maximum(by_rank, by_tie), by_rank)
+
+
+def _model(queue: DigQueue, finds: Bools, assumption: Assumption) -> CurveMixture | None:
+    """From the synthetic seeds where the list has them, or else from enough finds."""
+    digs = queue.digs
+    if digs.synthetic_share is not None and digs.ranked.any():
+        # If anomalies have been moved, the seeds speak only for those ahead of the best one left.
+        of_clutter = np.append(digs.synthetic_share[queue.is_clutter], 0)
+        best_left = np.maximum.accumulate(of_clutter[::-1])[::-1]
+        n_ahead_of_half = int(np.sum(digs.synthetic_share[digs.ranked] > 0.5))
+        return SeededTail(
+            share_at_finds=digs.synthetic_share[finds],
+            share_by_clutter=best_left,
+            n_expected=2 * n_ahead_of_half,
+            assumption=assumption,
+        )
+    if finds.sum() < MIN_TOI:
+        return None
+    shapes = tail_prior.OUTLIER_SHAPES if assumption == "outliers" else tail_prior.SHAPE_WEIGHTS
+    return TailModel(
+        clutter_ahead=queue.clutter_within[:-1][finds],
+        n_clutter=int(queue.clutter_within[-1]),
+        log_prior=tail_prior.log_prior(shapes),
+    )
 
 
 def _by_succession(*, n_toi: Ints, n_dug: Ints) -> Floats:

@@ -3,7 +3,7 @@
 Pages, commands and the calibration all decide through `StoppingRule.plan`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from dss_core.stopdig.dig_list import DigList
 from dss_core.stopdig.goals import Goal
 from dss_core.stopdig.outlook import Outlook
 from dss_core.stopdig.queue import DigQueue
+from dss_core.stopdig.seeded_tail import Assumption, finds_refute_seeds
 
 
 @dataclass(frozen=True)
@@ -35,32 +36,39 @@ class Reading:
 
 
 class StoppingRule:
-    """Reads a list in up to four ways, so that no label can raise the confidence.
+    """Reads a list in several ways, so that no label can raise the confidence.
 
     Seeds may be easier to find than munitions, so the finds are counted with and without them.
     Analysts train on the hard cases, so training and cannot-analyze anomalies that have a rank or
-    a score are both left out, and put back at their place.
+    a score are both left out, and put back at their place. Where the finds refute the list's
+    synthetic seeds, it is also read by its ranks alone.
 
     `least_length` is a length of the list that must be dug whatever the confidence.
     """
 
     def __init__(
-        self, digs: DigList, *, log_prior: Floats | None = None, least_length: int = 0
+        self, digs: DigList, *, assumption: Assumption = "usual", least_length: int = 0
     ) -> None:
         self.queue, self._least_length = DigQueue(digs), least_length
         queues = [(True, self.queue, np.arange(len(digs)))]
         if restored := digs.unlabelled():
             queues.append((False, DigQueue(restored[0]), restored[1]))
+        self.seeds_refuted = any(_seeds_are_refuted(queue.digs) for _, queue, _ in queues)
+        if self.seeds_refuted and assumption != "as the seeds":
+            queues += [
+                (labelled, DigQueue(replace(queue.digs, synthetic_share=None)), entries)
+                for labelled, queue, entries in queues
+            ]
         with_or_without = (True, False) if np.any(digs.seed & digs.toi) else (True,)
         self.readings = [
-            Reading(Outlook(queue, seeds=seeds, log_prior=log_prior), seeds, labelled, entries)
+            Reading(Outlook(queue, seeds=seeds, assumption=assumption), seeds, labelled, entries)
             for labelled, queue, entries in queues
             for seeds in with_or_without
         ]
 
     @property
     def exists(self) -> bool:
-        """Whether there are enough finds on every reading. Seeds cannot make up the number."""
+        """Whether there are enough finds on every reading. Planted seeds cannot make them up."""
         return all(reading.outlook.exists for reading in self.readings)
 
     def plan(self, goal: Goal, confidence: float, readings: list[Reading] | None = None) -> Plan:
@@ -85,3 +93,11 @@ class StoppingRule:
         """The length of the given list that holds all that a reading asks for."""
         asked = reading.entries[: reading.outlook.length_needed(goal, confidence)]
         return int(asked.max(initial=-1)) + 1
+
+
+def _seeds_are_refuted(digs: DigList) -> bool:
+    """By all the finds, or by the munitions alone."""
+    share, finds = digs.synthetic_share, digs.toi & digs.ranked
+    return share is not None and any(
+        finds_refute_seeds(share[each]) for each in (finds, finds & ~digs.seed)
+    )

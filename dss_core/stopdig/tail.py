@@ -4,6 +4,7 @@ The symbols are those of docs/methods-stop-dig.md. A place in the list is given 
 non-TOI ahead of it, j, so that its false positive fraction is j / (N_F + 1).
 """
 
+from abc import ABC, abstractmethod
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 
@@ -27,12 +28,66 @@ _NEGLIGIBLE_LOG_WEIGHT = -20  # of a curve, against the likeliest one
 
 @dataclass(frozen=True)
 class _Posterior:
-    curves: Ints  # those of `tail_prior` that matter
+    curves: Ints  # those that matter
     weights: Floats  # summing to 1
     log_r: Floats  # log R: the share of all TOI that each curve has reached at the stop point
 
 
-class TailModel:
+class CurveMixture(ABC):
+    """ROC curves weighted by k finds. Under each, the number of TOI left is negative binomial."""
+
+    k: int
+    n_clutter: int  # N_F: the anomalies that are not known to be TOI
+    exponent: float
+    _log_weight: Floats  # prior times likelihood, but for the R^k that depends on the stop point
+
+    @abstractmethod
+    def log_roc(self, clutter_dug: float) -> Floats:
+        """log R for each curve, once this much clutter is dug."""
+
+    @abstractmethod
+    def as_confidence(self, chance: Floats, most_left: Ints | int) -> Floats:
+        """From the posterior probability that at most so many are left."""
+
+    @abstractmethod
+    def chance_of_toi(self, clutter_ahead: Ints, clutter_dug: int) -> Floats:
+        """The chance that a gap is a TOI, by the number of non-TOI ahead of it."""
+
+    def chance_at_most(self, left: ArrayLike, clutter_dug: int) -> Floats:
+        """P(at most m TOI lie beyond the stop point) for each m in `left`, before the margin.
+
+        It is the posterior mean of I_R(n, m + 1), the negative binomial's distribution function,
+        which for m = 0 is R^n. Here n is `exponent`.
+        """
+        m = np.atleast_1d(left)
+        posterior = self._posterior(clutter_dug)
+        if m.any():
+            by_curve = betainc(self.exponent, m[:, None] + 1, np.exp(posterior.log_r))
+        else:
+            by_curve = np.tile(np.exp(self.exponent * posterior.log_r), (len(m), 1))
+        n_undug = self.n_clutter - clutter_dug
+        return np.where(m >= n_undug, 1, np.minimum(by_curve @ posterior.weights, ALMOST_SURE))
+
+    def confidence(self, clutter_dug: int, most_left: int = 0) -> float:
+        return float(self.as_confidence(self.chance_at_most(most_left, clutter_dug), most_left)[0])
+
+    def clutter_needed(self, clutter_dug: int, confidence: float, most_left: int = 0) -> int:
+        """The clutter count at which the confidence is reached, if no more TOI turn up."""
+        if self.confidence(clutter_dug, most_left) >= confidence:
+            return clutter_dug
+        later = range(clutter_dug, self.n_clutter + 1)
+        return later[bisect_left(later, confidence, key=lambda j: self.confidence(j, most_left))]
+
+    def _posterior(self, clutter_dug: int) -> _Posterior:
+        log_r = self.log_roc(clutter_dug)
+        log_weight = self._log_weight - self.k * log_r
+        log_weight -= log_weight.max()
+        curves = np.flatnonzero(log_weight > _NEGLIGIBLE_LOG_WEIGHT)
+        weights = np.exp(log_weight[curves])
+        return _Posterior(curves, weights / weights.sum(), log_r[curves])
+
+
+class TailModel(CurveMixture):
     """The posterior over ROC curves, given where the k TOI found so far lay.
 
     With a log-uniform prior on the number of TOI, a curve that has reached R at the stop point has
@@ -51,6 +106,7 @@ class TailModel:
         self, clutter_ahead: Ints, n_clutter: int, log_prior: Floats | None = None
     ) -> None:
         self.k, self.n_clutter = len(clutter_ahead), n_clutter
+        self.exponent = self.k
         self._log_roc, self._log_slope = tail_prior.curve_tables()
         j0 = _POOLED_CLUTTER
         if self.k > _TAIL_TOI:
@@ -63,39 +119,11 @@ class TailModel:
         self._log_weight = self.log_likelihood + prior
 
     def log_roc(self, clutter_dug: float) -> Floats:
-        """log R for each curve, once this much clutter is dug."""
         row, fraction = self._locate(clutter_dug)
         return np.asarray((1 - fraction) * self._log_roc[row] + fraction * self._log_roc[row + 1])
 
-    def chance_at_most(self, left: ArrayLike, clutter_dug: int) -> Floats:
-        """P(at most m TOI lie beyond the stop point) for each m in `left`, before the margin.
-
-        It is the posterior mean of I_R(k, m + 1), the negative binomial's distribution function,
-        which for m = 0 is R^k.
-        """
-        m = np.atleast_1d(left)
-        posterior = self._posterior(clutter_dug)
-        if m.any():
-            by_curve = betainc(self.k, m[:, None] + 1, np.exp(posterior.log_r))
-        else:
-            by_curve = np.tile(np.exp(self.k * posterior.log_r), (len(m), 1))
-        n_undug = self.n_clutter - clutter_dug
-        return np.where(m >= n_undug, 1, np.minimum(by_curve @ posterior.weights, ALMOST_SURE))
-
-    def confidence(self, clutter_dug: int, most_left: int = 0) -> float:
-        return float(with_margin(self.chance_at_most(most_left, clutter_dug), most_left)[0])
-
-    def clutter_needed(self, clutter_dug: int, confidence: float, most_left: int = 0) -> int:
-        """The clutter count at which the confidence is reached, if no more TOI turn up."""
-        if self.confidence(clutter_dug, most_left) >= confidence:
-            return clutter_dug
-        later = range(clutter_dug, self.n_clutter + 1)
-        return later[bisect_left(later, confidence, key=lambda j: self.confidence(j, most_left))]
-
     def chance_of_toi(self, clutter_ahead: Ints, clutter_dug: int) -> Floats:
-        """The chance that a gap is a TOI, by the number of non-TOI ahead of it.
-
-        A curve implies k / R TOI in all, and its slope is the likelihood ratio, so
+        """A curve implies k / R TOI in all, and its slope is the likelihood ratio, so
 
             odds = (k / R) / (N_F + 1) * dROC/dFPF,   with dROC/dFPF = (dROC/dz) / phi(z).
 
@@ -114,13 +142,8 @@ class TailModel:
         early_chance = n_early / (n_early + _POOLED_CLUTTER)
         return np.where(clutter_ahead < _POOLED_CLUTTER, early_chance, chance)
 
-    def _posterior(self, clutter_dug: int) -> _Posterior:
-        log_r = self.log_roc(clutter_dug)
-        log_weight = self._log_weight - self.k * log_r
-        log_weight -= log_weight.max()
-        curves = np.flatnonzero(log_weight > _NEGLIGIBLE_LOG_WEIGHT)
-        weights = np.exp(log_weight[curves])
-        return _Posterior(curves, weights / weights.sum(), log_r[curves])
+    def as_confidence(self, chance: Floats, most_left: Ints | int) -> Floats:
+        return with_margin(chance, most_left)
 
     def _sum_of_log_slopes(self, clutter_ahead: Ints) -> Floats | float:
         """For each curve. Each find is shared between the two rows of the table beside it."""

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dss_core.arrays import Bools, Floats
+from dss_core.classify.sources import MODEL, OBJECT, Sources, fit_sources
+from dss_core.classify.windows import Windows
 from dss_core.emi.forward import Scenes, soundings
 from dss_core.emi.inversion import invert_whitened
 from dss_core.emi.kernels.invert import Fits
@@ -13,7 +15,7 @@ from dss_core.emi.reliability import DATA_TOLERANCE, POLARIZABILITY_TOLERANCE, l
 from dss_core.emi.sensors import Sensor
 from dss_core.errors import InputError
 
-_MODEL, _OBJECT = np.tril_indices(3)  # the six objects of the one-, two- and three-object models
+LOST_IN_NOISE = "its signal is lost in the noise"
 _LEAST_RELIABLE_CHANNELS = 4
 _MOST_UNFITTED_SHARE = 0.25  # of a sounding's energy
 _MOST_UNFITTED_NOISE = 4  # times the energy of noise alone
@@ -29,6 +31,9 @@ class Anomalies:
     depth_m: Floats  # (anomaly, object)
     metrics: dict[str, Floats] = field(default_factory=dict)  # the best over models, unscaled
     data_reliability: dict[str, Floats] = field(default_factory=dict)  # by receiver component
+    # For the classifier, which can also rank those LOST_IN_NOISE. None without soundings.
+    sources: Sources | None = None
+    windowed: Floats | None = None  # (anomaly, window, pair)
 
     @classmethod
     def joined(cls, parts: Iterable["Anomalies"]) -> "Anomalies":
@@ -36,17 +41,19 @@ class Anomalies:
             raise InputError("There are no anomalies to analyse.")
         first = every[0]
         return cls(
-            [problem for part in every for problem in part.problems],
-            np.concatenate([part.polarizabilities for part in every]),
-            np.concatenate([part.depth_m for part in every]),
-            {
+            problems=[problem for part in every for problem in part.problems],
+            polarizabilities=np.concatenate([part.polarizabilities for part in every]),
+            depth_m=np.concatenate([part.depth_m for part in every]),
+            metrics={
                 name: np.concatenate([part.metrics[name] for part in every])
                 for name in first.metrics
             },
-            {
+            data_reliability={
                 name: np.concatenate([part.data_reliability[name] for part in every])
                 for name in first.data_reliability
             },
+            sources=Sources.joined(part.sources for part in every if part.sources),
+            windowed=np.concatenate([part.windowed for part in every if part.windowed is not None]),
         )
 
 
@@ -55,6 +62,7 @@ class Batch:
     sensor: Sensor
     std: Floats  # of the noise at each gate
     data: Floats  # (sounding, gate, pair), less the background
+    windows: Windows
     dead: Bools | bool = False  # some pair recorded one value at every gate
     empty: Bools | bool = False  # it cannot be told from the backgrounds
 
@@ -79,13 +87,16 @@ def analyse_batch(batch: Batch) -> Anomalies:
         missing = np.sum(~(np.abs(data) < 1e30), axis=(1, 2))
         usable = (missing == 0) & ~np.asarray(batch.dead)
         data[~usable] = np.nan
-        fits = invert_whitened(batch.sensor, data, 3, every_model=True)
-        curves = fits.polarizabilities[:, _MODEL, _OBJECT]
+        windowed = batch.windows.of_soundings(data * batch.std[:, None])
+        sources = fit_sources(batch.sensor, batch.windows, windowed)
+        fits = invert_whitened(batch.sensor, data, 3, every_model=True, near=sources.by_model)
+        curves = fits.polarizabilities[:, MODEL, OBJECT]
         metrics, by_pair = _metrics(batch, data, fits, curves)
-        unfitted = np.fmin.reduce(fits.chi_square, axis=1)
         energy = np.sum(data**2, axis=(1, 2))
-        allowed = np.maximum(_MOST_UNFITTED_SHARE * energy, _MOST_UNFITTED_NOISE * data[0].size)
-        poor = ~(unfitted < allowed)
+        fits_well = (sources.unexplained < _MOST_UNFITTED_SHARE) | (
+            sources.misfit < _MOST_UNFITTED_NOISE
+        )
+        poor = ~fits_well.any(axis=1) | np.isnan(sources.misfit).any(axis=1)
         spiked = np.max(data**2, axis=(1, 2)) > _MOST_IN_ONE_VALUE * energy
         polarizabilities = (curves * batch.std).astype("f4")
     reliable_channels = best_reliability(polarizabilities)[:, 0]  # of L1
@@ -93,16 +104,16 @@ def analyse_batch(batch: Batch) -> Anomalies:
         "values are missing, repeated or not numbers": missing > 0,
         "a transmitter or receiver is dead": ~usable,
         "one value dwarfs all the others": spiked,
-        "no model of up to three objects fits it": poor,
-        "its signal is lost in the noise": reliable_channels < _LEAST_RELIABLE_CHANNELS,
         "it has no signal above the backgrounds' noise": batch.empty,
+        "no model of up to three objects fits it": poor,
+        LOST_IN_NOISE: reliable_channels < _LEAST_RELIABLE_CHANNELS,
     }
     problems = np.select([*reasons.values()], [*reasons], "")
     components = np.tile(batch.sensor.receiver_axes, batch.sensor.n_transmitters)
     by_component = {
         axis: by_pair[:, components == axis].mean(axis=1) for axis in sorted({*components.tolist()})
     }
-    depth = -fits.locations[:, _MODEL, _OBJECT, 2]
+    depth = -fits.locations[:, MODEL, OBJECT, 2]
     for values in (polarizabilities, depth, *metrics.values(), *by_component.values()):
         values[problems != ""] = np.nan
     return Anomalies(
@@ -111,6 +122,8 @@ def analyse_batch(batch: Batch) -> Anomalies:
         depth_m=depth,
         metrics=metrics,
         data_reliability=by_component,
+        sources=sources,
+        windowed=windowed.astype("f4"),
     )
 
 
@@ -162,12 +175,12 @@ def _metrics(
         ratio.append(np.abs(fitted).sum(axis=(1, 2)) / np.abs(observed - fitted).sum(axis=(1, 2)))
         x, y = (each - each.mean(axis=(1, 2), keepdims=True) for each in (whitened, fitted_logs))
         correlation = (x * y).mean(axis=(1, 2)) / (x.std(axis=(1, 2)) * y.std(axis=(1, 2)))
-        asymmetry = split[:, model == _MODEL].min(axis=1)
+        asymmetry = split[:, model == MODEL].min(axis=1)
         shoddiness.append(
             misfit[-1] * (2 - correlation) * variation * (1 + asymmetry) / above_noise
         )
 
-    relative = np.minimum(fits.linear_std[:, _MODEL, _OBJECT, :, None] / np.abs(curves), 10)
+    relative = np.minimum(fits.linear_std[:, MODEL, OBJECT, :, None] / np.abs(curves), 10)
     by_pair = reliability(logs, DATA_TOLERANCE).astype(float)
     best_misfit = np.fmin.reduce(misfit)
     metrics = {
@@ -192,7 +205,9 @@ class SoundingFit:
 
 def fit_of_first(batch: Batch) -> SoundingFit:
     """The batch's first sounding beside the model that it supports."""
-    fits = invert_whitened(batch.sensor, batch.data[:1] / batch.std[:, None], 3, every_model=True)
+    data = batch.data[:1]
+    near = fit_sources(batch.sensor, batch.windows, batch.windows.of_soundings(data)).by_model
+    fits = invert_whitened(batch.sensor, data / batch.std[:, None], 3, every_model=True, near=near)
     objects = max(int(fits.chosen[0]), 1)
     return SoundingFit(
         observed=batch.data[0].T,

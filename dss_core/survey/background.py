@@ -6,9 +6,15 @@ import numpy as np
 from scipy.special import fdtri
 
 from dss_core.arrays import Bools, Floats
+from dss_core.classify.windows import Windows
 from dss_core.emi.measured_noise import background_std, without_outliers
 
 _EMPTY_TAKEN_AS_SIGNAL = 1e-4  # the level of the test
+_LEAST_FOR_SOIL = 6  # backgrounds, to tell the soil's pattern from their own noise
+_MOST_SOIL, _MOST_LOUDER = (
+    20,
+    10,
+)  # times the backgrounds' spread of soil, and their noise's variance
 
 
 @dataclass(frozen=True)
@@ -18,47 +24,77 @@ class Background:
     mean: Floats  # (gate, pair)
     std: Floats  # at each gate, of a sounding with that mean taken off
     n_used: int
+    windows: Windows
     weights: Floats  # over gates: they turn a decay into one amplitude
-    most_energy: float  # of those amplitudes, that empty ground gives
+    soil: Floats  # (pattern, pair): those that the test for signal leaves out
+    soil_energy: Floats  # along each, summed over the backgrounds
+    roughness: float  # of a background, from gate to gate
+    most_energy: float  # of the amplitudes, that empty ground gives
 
     @classmethod
     def of(cls, backgrounds: Floats, time_ms: Floats) -> "Background":
         """From complete soundings, as (sounding, gate, pair). Any unlike the rest is left out.
 
         The test for signal weights each pair's decay d, less the mean, as a 1/t decay in this
-        noise is best detected, and sums the squares over the pairs:
+        noise is best detected, takes out the p patterns of the soil, and sums the squares:
 
             a = sum over gates of d / (t std^2),        E = sum over pairs of a^2
 
-        The n backgrounds give their own energies, whose sum over n - 1 is S. On empty ground
+        The n backgrounds give energies whose sum over m = n - 1 - p is S. On empty ground
 
-            E / ((1 + 1/n) S)  ~  F(v, (n - 1) v)
+            E / ((1 + 1/n + h) S)  ~  F(v, m v)
 
-        where v is the number of pairs that are in effect independent. Noise that is correlated
-        between gates raises S, and noise that is correlated between pairs lowers v.
+        where h is the leverage of the sounding's own soil, and v is the number of pairs that are
+        in effect independent. Noise that is correlated between gates raises S, and noise that is
+        correlated between pairs lowers v.
         """
         empty = without_outliers(backgrounds)
         scatter = background_std(empty)
-        n, mean = len(empty), empty.mean(axis=0)
+        n, mean, windows = len(empty), empty.mean(axis=0), Windows.of(time_ms, empty)
         weights = 1 / (time_ms * scatter**2)
         weights /= np.linalg.norm(weights * scatter)  # amplitudes near 1, whatever the units
 
-        amplitudes = weights @ (empty - mean)
-        usual_energy = (1 + 1 / n) * np.sum(amplitudes**2) / (n - 1)
-        freedom = _independent_pairs((empty - mean) / scatter[:, None], amplitudes)
-        critical_ratio = fdtri(freedom, (n - 1) * freedom, 1 - _EMPTY_TAKEN_AS_SIGNAL)
+        soil = windows.soil if n >= _LEAST_FOR_SOIL else windows.soil[:0]
+        residuals = (empty - mean) - (empty - mean) @ soil.T @ soil
+        amplitudes, m = weights @ residuals, n - 1 - len(soil)
+        usual_energy = (1 + 1 / n) * np.sum(amplitudes**2) / m
+        freedom = _independent_pairs(residuals / scatter[:, None], amplitudes)
+        critical_ratio = fdtri(freedom, m * freedom, 1 - _EMPTY_TAKEN_AS_SIGNAL)
+        std = scatter * np.sqrt(1 + 1 / n)
         return cls(
             mean=mean,
-            std=scatter * np.sqrt(1 + 1 / n),
+            std=std,
             n_used=n,
+            windows=windows,
             weights=weights,
+            soil=soil,
+            soil_energy=np.sum((weights @ (empty - mean) @ soil.T) ** 2, axis=0),
+            roughness=float(_roughness(empty - mean, std).mean() * (n + 1) / (n - 1)),
             most_energy=float(critical_ratio * usual_energy),
         )
 
     def could_give(self, soundings: Floats) -> Bools:
-        """Which soundings, as recorded, cannot be told from empty ground."""
-        amplitudes = self.weights @ (soundings - self.mean)
-        return np.asarray(np.sum(amplitudes**2, axis=-1) <= self.most_energy)
+        """Which soundings, as recorded, cannot be told from empty ground.
+
+        Noise varies between flags, so one that is rougher than the backgrounds is allowed more.
+        """
+        data = soundings - self.mean
+        amplitudes = self.weights @ data
+        along_soil = amplitudes @ self.soil.T
+        energy = np.sum((amplitudes - along_soil @ self.soil) ** 2, axis=-1)
+        leverage = np.sum(along_soil**2 / self.soil_energy, axis=-1)
+        louder = np.clip(_roughness(data, self.std) / self.roughness, 1, _MOST_LOUDER)
+        # An object can look like soil, so far more of that than any background had is signal too.
+        is_soil = leverage < _MOST_SOIL**2 / self.n_used
+        return np.asarray(is_soil & (energy <= self.most_energy * louder * (1 + leverage)))
+
+
+def _roughness(data: Floats, std: Floats) -> Floats:
+    """The mean square of second differences over the later gates, which a decay hardly adds to."""
+    later = slice(data.shape[1] // 2, None)
+    return np.asarray(
+        np.mean(np.diff(data[:, later] / std[later, None], 2, axis=1) ** 2, axis=(1, 2))
+    )
 
 
 def _independent_pairs(residuals: Floats, amplitudes: Floats) -> float:

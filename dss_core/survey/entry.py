@@ -1,114 +1,48 @@
 """From a survey's file or arrays to its DDD and its ranking, as every caller gets them."""
 
-import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
-from numpy.typing import ArrayLike
+import numpy as np
 
-from dss_core.arrays import Floats
-from dss_core.display.blocks import Answer, Block
-from dss_core.display.notebook import Shown
+from dss_core.arrays import Ints
+from dss_core.classify.classifier import (
+    Scores,
+    Seeding,
+    score_with_seeds,
+    score_without_soundings,
+    with_own_scores,
+)
+from dss_core.classify.munitions import munitions_at
+from dss_core.classify.seeds import Site, fit_batch
+from dss_core.classify.sources import Sources, sources_from_curves
+from dss_core.classify.windows import Windows
 from dss_core.emi.formats import is_sensor_file, read_sensor
-from dss_core.emi.library import MeasuredItem
 from dss_core.emi.sensors import Sensor
 from dss_core.errors import InputError
 from dss_core.runtime.executor import Runner, run_tasks
-from dss_core.survey import ddd as scale
-from dss_core.survey.anomalies import Anomalies, analyse_batch
-from dss_core.survey.formats import dig_list as dig_lists
-from dss_core.survey.formats.arrays import read_arrays
-from dss_core.survey.formats.columns import kind_of, kind_of_table
-from dss_core.survey.formats.library import LibraryLike, library_for, own_items
-from dss_core.survey.formats.polarizabilities import read_polarizabilities
+from dss_core.survey.anomalies import LOST_IN_NOISE, Anomalies, analyse_batch
+from dss_core.survey.formats import seeded
+from dss_core.survey.formats.any_layout import SurveyLike, read_any
+from dss_core.survey.formats.library import LibraryLike, library_for, own_items, with_unchosen
 from dss_core.survey.formats.recording import Recording
-from dss_core.survey.formats.soundings import read_recording, soundings_of
-from dss_core.survey.inputs import Batches, Polarizabilities, Setup, Soundings, Survey
-from dss_core.survey.show import difficulty, frames, site_analysis
-from dss_core.survey.show.report import difficulty_report
-from dss_core.survey.site import ChannelCheck, SiteAnalysis, analyse_site, check_channels
+from dss_core.survey.formats.soundings import soundings_of
+from dss_core.survey.inputs import Batches, Polarizabilities, Soundings, Survey
+from dss_core.survey.ranked_list import (
+    Method,
+    RankingOptions,
+    by_library_match,
+    by_scores,
+)
+from dss_core.survey.show.analysis import SurveyAnalysis
+from dss_core.survey.site import analyse_site
 from dss_core.tables.reading import Source, TableLike
 
 if TYPE_CHECKING:
-    import pandas as pd
-
-SurveyLike: TypeAlias = "str | Path | pd.DataFrame | Mapping[str, ArrayLike]"
-
-_HEAD_ROWS = 100
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class SurveyAnalysis(Shown):
-    """A survey's difficulty and ranking, with what they were computed from."""
-
-    site: SiteAnalysis  # the metrics, the channel ranges, and arrays over the anomalies
-    setup: Setup | None  # the sensor, its height and the noise; None for polarizabilities
-    to_built_in: float | None
-    own_items: list[MeasuredItem]
-    easting: Floats | None
-    northing: Floats | None
-    synthetic: bool
-    warnings: tuple[str, ...]
-
-    def __repr__(self) -> str:
-        return f"<SurveyAnalysis of {self.site.metrics.site}: {len(self.site.ids):,} anomalies>"
-
-    @property
-    def ddd(self) -> float | None:
-        """The dataset degree of difficulty. Polarizabilities alone cannot give it."""
-        return self.site.metrics.ddd
-
-    @property
-    def category(self) -> str | None:
-        return None if self.ddd is None else scale.category(self.ddd)
-
-    @property
-    def cannot_analyze(self) -> dict[str, str]:
-        """The ID of each anomaly that cannot be ranked, and so must be dug, with the reason."""
-        problems = zip(self.site.ids, self.site.problems, strict=True)
-        return {name: problem for name, problem in problems if problem}
-
-    def dig_list(self) -> "pd.DataFrame":
-        """Cannot-analyze anomalies, then the rest by `rank`. Fill in `result` as they are dug."""
-        return frames.dig_list(dig_lists.columns(self.site, self.easting, self.northing))
-
-    def dig_list_file(self, name: str) -> bytes:
-        """The same as a file: XLSX if the name ends that way, otherwise CSV."""
-        return dig_lists.dig_list(self.site, name, self.easting, self.northing)
-
-    def polarizabilities(self) -> "pd.DataFrame":
-        """L1, L2 and L3 of each ranked anomaly's best-matching object, with a row for each gate."""
-        return frames.polarizabilities(self.site)
-
-    def metrics(self) -> "pd.DataFrame":
-        """Each metric's `value`, on the published scale, beside the `published_median`."""
-        return frames.metrics(self.site.metrics)
-
-    def check_channels(self, results: TableLike) -> ChannelCheck:
-        """Against dig results: the ROC on the automatic channel ranges, and on all channels."""
-        return check_channels(self.site, dig_lists.outcomes(self.site, Source.of(results)))
-
-    def report(self, check: ChannelCheck | None = None) -> bytes:
-        """The PDF."""
-        details = [*self._details(), site_analysis.roc_before_and_after(check) if check else None]
-        return difficulty_report(
-            [self.site.metrics], answer=self.answer(), details=details, synthetic=self.synthetic
-        )
-
-    def answer(self) -> Answer:
-        rated = difficulty.answer(self.site.metrics)
-        about = [site_analysis.setup_note(self.setup)] if self.setup else []
-        return replace(
-            rated, warnings=[*self.warnings, *rated.warnings], notes=[*about, *rated.notes]
-        )
-
-    def blocks(self) -> list[Block | None]:
-        return [self.answer(), *difficulty.among_published([self.site.metrics]), *self._details()]
-
-    def _details(self) -> list[Block | None]:
-        return [site_analysis.channels(self.site), site_analysis.cannot_analyze(self.site)]
+    pass
 
 
 def read_survey(
@@ -147,7 +81,7 @@ def read_survey(
     >>> read_survey({"time_ms": time_ms, "polarizabilities": [curves, 2 * curves]}).ids
     ['1', '2']
     """
-    stored = _read(source, name, converted)
+    stored = read_any(source, name, converted)
     if isinstance(stored, Recording):
         if isinstance(sensor, Path) or is_sensor_file(sensor):
             sensor = read_sensor(Source.from_path(str(sensor)))
@@ -165,6 +99,10 @@ def analyse_survey(
     *,
     items: str | Sequence[str] = (),
     library: "LibraryLike | None" = None,
+    ranking: Method = "classifier",
+    channels: tuple[int, int] | None = None,
+    clearance_depths_m: Mapping[str, float] | None = None,
+    random_seed: int = 0,
     run: Runner = run_tasks,
 ) -> SurveyAnalysis:
     """Invert a survey, rate its difficulty and rank its anomalies, as Site difficulty does.
@@ -175,6 +113,11 @@ def analyse_survey(
     items : the built-in munitions to look for. With no items and no library, all of them.
     library : your own munitions, in the survey's units: a file or a DataFrame with `item`,
         `time_ms`, `L1`, `L2` and `L3`, or a dict of (axis, gate) arrays at the survey's gates.
+    ranking : "classifier", or the report's "L123" or "L1" match, which have no synthetic seeds.
+    channels : the first and the last for those matches, counted from 1; by default, automatic.
+    clearance_depths_m : how deep to seed each munition, by name. By default, a little deeper than
+        its deepest match at the site.
+    random_seed : fixes the synthetic seeds, and so the ranking.
     run : what carries out the inversions; by default, a thread for each core.
 
     Returns
@@ -185,7 +128,7 @@ def analyse_survey(
     --------
     >>> import numpy as np
     >>> from dss_core import Buried, find_sensor, read_survey, simulate_sounding
-    >>> data = [simulate_sounding([Buried(item, 0, 0, 0.2)]) for item in ("81mm", "37mm")]
+    >>> data = [simulate_sounding([Buried(item, 0, 0, 0.2)]) for item in ("20mm", "37mm")]
     >>> noise = np.random.default_rng(0).normal(0, 1e-4, (12, *data[0].shape))
     >>> arrays = {
     ...     "id": ["A", "B"],
@@ -199,57 +142,139 @@ def analyse_survey(
     0         B     1      0.2
     1         A     2      0.2
     """
-    if not isinstance(survey, Survey):
-        survey = read_survey(survey)
-    own = own_items(library, survey.time_ms)
-    names = [items] if isinstance(items, str) else list(items)
-    munitions = library_for(survey.name, survey.time_ms, names, own, survey.to_built_in)
-    anomalies = invert_survey(survey, run=run)
-    site = analyse_site(
-        PurePath(survey.name).stem, survey.ids, survey.time_ms, anomalies, munitions
+    options = RankingOptions(
+        method=ranking,
+        channels=channels,
+        clearance_depths_m=dict(clearance_depths_m or {}),
+        random_seed=random_seed,
     )
-    return SurveyAnalysis(
-        site=site,
-        setup=survey.setup if isinstance(survey, Soundings) else None,
-        to_built_in=survey.to_built_in,
-        own_items=own,
-        easting=survey.easting,
-        northing=survey.northing,
-        synthetic=survey.synthetic,
-        warnings=survey.warnings,
-    )
+    return Workup(survey, items=items, library=library, options=options, run=run).ranked()
 
 
-def invert_survey(survey: Survey, *, run: Runner = run_tasks) -> Anomalies:
-    """Every anomaly's objects and quality, or the reason that it cannot be analysed."""
-    if isinstance(survey, Polarizabilities):
-        return survey.anomalies
-    assert isinstance(survey, Soundings)
-    return Anomalies.joined(run(analyse_batch, Batches(survey)))
+class Workup:
+    """`analyse_survey` in its steps, for a caller that shows the DDD before the ranking is done.
 
+    Bad input is refused here, before any work. Each step is done once, when it is first needed.
+    """
 
-def _read(
-    source: SurveyLike, name: str | None, converted: Path | None
-) -> Recording | Polarizabilities:
-    if isinstance(source, Mapping):
-        return read_arrays(name or "the survey", source)
-    if isinstance(source, str | os.PathLike):
-        path = Path(source)
-        name = name or path.name
-        if (kind := kind_of(path, name)) == "soundings":
-            return read_recording(name, path, converted)
-        table = Source(name, Source.from_path(path).content)
-    elif hasattr(source, "to_csv"):
-        name = name or "the survey"
-        if (kind := kind_of_table(Source.of(source.head(_HEAD_ROWS), name))) == "soundings":
-            from dss_core.survey.formats import long_csv  # noqa: PLC0415  (it imports pandas)
-
-            return long_csv.from_frame(name, source)
-        table = Source.of(source, name)
-    else:
-        raise InputError(
-            f"Give a path, a DataFrame or a dict of named arrays, not {type(source).__name__}."
+    def __init__(
+        self,
+        survey: "Survey | SurveyLike",
+        *,
+        items: str | Sequence[str] = (),
+        library: "LibraryLike | None" = None,
+        options: RankingOptions,
+        run: Runner = run_tasks,
+    ) -> None:
+        self.survey = survey = survey if isinstance(survey, Survey) else read_survey(survey)
+        self._options, self._run = options, run
+        self._own = own_items(library, survey.time_ms)
+        names = [items] if isinstance(items, str) else list(items)
+        self._library = with_unchosen(
+            library_for(survey.name, survey.time_ms, names, self._own, survey.to_built_in),
+            survey.time_ms,
+            survey.to_built_in,
+            is_named=bool(names or self._own),
+            depths_m=options.clearance_depths_m,
         )
-    if kind == "metrics":
-        raise InputError(f"{name} holds sites' metrics and no anomalies. Use read_metrics for it.")
-    return read_polarizabilities(table)
+        options.check_for(survey)
+
+    @cached_property
+    def anomalies(self) -> Anomalies:
+        """Every anomaly's objects and quality, or the reason that it cannot be analysed."""
+        if isinstance(self.survey, Polarizabilities):
+            return self.survey.anomalies
+        return Anomalies.joined(self._run(analyse_batch, Batches(self._soundings)))
+
+    @cached_property
+    def rated(self) -> SurveyAnalysis:
+        """The DDD, with the report's ranking, which needs no seeds."""
+        survey, name = self.survey, PurePath(self.survey.name).stem
+        site = analyse_site(
+            name, survey.ids, survey.time_ms, self.anomalies, self._library.expected
+        )
+        return SurveyAnalysis(
+            site=site,
+            ranked=by_library_match(site, self.anomalies, self._options),
+            setup=survey.setup if isinstance(survey, Soundings) else None,
+            to_built_in=survey.to_built_in,
+            own_items=self._own,
+            easting=survey.easting,
+            northing=survey.northing,
+            synthetic=survey.synthetic,
+            warnings=survey.warnings,
+        )
+
+    @cached_property
+    def seeding(self) -> Seeding:
+        setup, anomalies = self._soundings.setup, self.anomalies
+        assert anomalies.sources is not None and anomalies.windowed is not None  # from soundings
+        site = Site(
+            sensor=setup.sensor,
+            windows=setup.background.windows,
+            data=anomalies.windowed[self._rankable],
+            sources=anomalies.sources[self._rankable],
+        )
+        return Seeding(site, self._library, self._options.random_seed)
+
+    def ranked(self) -> SurveyAnalysis:
+        if self._options.method != "classifier":
+            return self.rated
+        if isinstance(self.survey, Soundings):
+            fitted = Sources.joined(self._run(fit_batch, self.seeding))
+            return self._by_seeded_scores(score_with_seeds(self.seeding, fitted), "classifier")
+        time_ms = self.survey.time_ms
+        windows = Windows.of(time_ms)
+        curves = self.anomalies.polarizabilities[self._rankable]
+        sources = sources_from_curves(curves, time_ms, windows)
+        munitions = munitions_at(sources, windows, self._library)
+        ranked = by_scores(
+            score_without_soundings(sources, windows, munitions),
+            method="classifier",
+            problems=self._problems,
+            sources=sources,
+            windows=windows,
+            munitions=munitions,
+            seeding=None,
+        )
+        return replace(self.rated, ranked=ranked)
+
+    def write_seeded_soundings(self, path: Path) -> None:
+        """As HDF5, for another classifier to score together with the survey's own."""
+        seeded.write_seeded(path, self._soundings, self._rankable, self.seeding)
+
+    def ranked_by(self, scores: TableLike, *, toi_score: str | None) -> SurveyAnalysis:
+        """By another classifier's `id` and `score` for every anomaly and every seed."""
+        of_seeds, ids = seeded.seed_ids(self.seeding), self.survey.ids
+        needed = [*(ids[anomaly] for anomaly in self._rankable), *of_seeds]
+        found = seeded.read_scores(Source.of(scores), [*ids, *of_seeds], needed, toi_score)
+        own = with_own_scores(self.seeding, *np.split(found, [len(self._rankable)]))
+        return self._by_seeded_scores(own, "your own scores")
+
+    def _by_seeded_scores(self, scores: Scores, method: Method) -> SurveyAnalysis:
+        site = self.seeding.site
+        ranked = by_scores(
+            scores,
+            method=method,
+            problems=self._problems,
+            sources=site.sources,
+            windows=site.windows,
+            munitions=self.seeding.munitions,
+            seeding=self.seeding,
+        )
+        return replace(self.rated, ranked=ranked)
+
+    @property
+    def _soundings(self) -> Soundings:
+        if not isinstance(self.survey, Soundings):
+            raise InputError(f"{self.survey.name} holds no soundings to bury seeds in.")
+        return self.survey
+
+    @cached_property
+    def _problems(self) -> list[str]:
+        """A faint sounding has no reliable polarizabilities, but seeds show what it can hold."""
+        return ["" if each == LOST_IN_NOISE else each for each in self.rated.site.problems]
+
+    @cached_property
+    def _rankable(self) -> Ints:
+        return np.flatnonzero([not problem for problem in self._problems])

@@ -46,6 +46,7 @@ class Setup:
 @dataclass(frozen=True, kw_only=True)
 class Soundings(Survey):
     setup: Setup
+    backgrounds: Floats = field(repr=False)  # the complete ones, as (sounding, gate, pair)
     read: Callable[[int, int], Floats] = field(repr=False)  # a slice, as (sounding, gate, pair)
 
     def batch(self, start: int, stop: int) -> Batch:
@@ -56,6 +57,7 @@ class Soundings(Survey):
             sensor=self.setup.sensor,
             std=background.std,
             data=recorded - background.mean,
+            windows=background.windows,
             dead=never_changes.any(axis=1),
             empty=background.could_give(recorded),
         )

@@ -125,6 +125,7 @@ class ChannelCheck:
     n_clutter: int
     all_channels: EmpiricalRoc
     automatic: EmpiricalRoc
+    dig_list: EmpiricalRoc  # the same anomalies, in the order of the dig list
 
     @property
     def has_both_classes(self) -> bool:
@@ -132,8 +133,8 @@ class ChannelCheck:
         return self.n_toi > 0 and self.n_clutter > 0
 
 
-def check_channels(site: SiteAnalysis, outcomes: Ints) -> ChannelCheck:
-    """`outcomes` holds each anomaly's Outcome, in the order of the site's IDs."""
+def check_channels(site: SiteAnalysis, outcomes: Ints, score: Floats) -> ChannelCheck:
+    """Each anomaly's Outcome, and its score in the dig list, in the order of the site's IDs."""
     known = site.usable[outcomes[site.usable] != Outcome.UNKNOWN]
     toi = outcomes[known] == Outcome.TOI
     return ChannelCheck(
@@ -142,6 +143,7 @@ def check_channels(site: SiteAnalysis, outcomes: Ints) -> ChannelCheck:
         n_clutter=int((~toi).sum()),
         all_channels=empirical_roc(toi[np.argsort(site.misfit_on_all_channels[known])]),
         automatic=empirical_roc(toi[np.argsort(site.ranking.misfit[known])]),
+        dig_list=empirical_roc(toi[np.argsort(-score[known])]),
     )
 
 

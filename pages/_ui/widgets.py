@@ -93,11 +93,10 @@ def number(
         label=label,
         value="" if value is None else str(value).removesuffix(".0"),
         description=help_text,
-        debounce=100,
         inputProps={"inputMode": "decimal"},
         autoComplete="off",
         inputWrapperOrder=["label", "input", "description", "error"],
-        **props,
+        **{"debounce": 100} | props,
     )
 
 

@@ -32,6 +32,11 @@ def layout(**_query: object) -> Component:
                 "An object's response along its three axes, L1 to L3, found by inverting its "
                 "sounding.",
             ),
+            (
+                "Synthetic seed",
+                "A munition buried, in software, in one of the site's own soundings. Where "
+                "thousands of them rank shows how far down the list a real one could lie.",
+            ),
             ("Reliability", "The channel at which a decay turns ragged. Higher is better."),
             (
                 "Jitter, data noise",

@@ -10,11 +10,12 @@ from dash.development.base_component import Component
 
 from dss_core.errors import InputError
 from dss_core.forecast.entry import scenario_from_survey
-from dss_core.projects import store
+from dss_core.projects import rules, store
 from dss_core.projects.accounts import Actor
 from dss_core.projects.history import SavedDifficulty
 from dss_core.survey.show import difficulty as view
 from dss_core.survey.show import site_analysis as details
+from dss_core.survey.show.ranking import standing
 from dss_core.survey.show.report import difficulty_report
 from pages._ui.blocks import card, cards
 from pages._ui.jobs import JobPanel
@@ -29,8 +30,14 @@ from pages.scenario.controls import DRAFT
 from pages.scenario.draft import Draft
 
 _REPORT_NAME = "site-difficulty.pdf"
+_RANKING_NOW = "Ranking the anomalies. With synthetic seeds, that takes some seconds…"
 _TO_INVERT = Store("site-to-invert", SiteSpec, "memory")
-_READY = Store("site-ready", SiteSpec, "memory")  # its analysis can be had at once
+_READY = Store("site-ready", SiteSpec, "memory")  # its DDD can be had at once
+_TO_SEED = Store("site-to-seed", SiteSpec, "memory")
+_RANKED = Store("site-ranked", SiteSpec, "memory")  # so can its dig list
+_SEEDS = JobPanel(
+    "site-seeding", "Bury and rank the seeds", _TO_SEED, core.seeding_job, lambda *_: None
+)
 _PANEL = JobPanel(
     "site-inversion", "Invert the soundings", _TO_INVERT, core.inversion_job, lambda *_: None
 )
@@ -40,10 +47,10 @@ def _save(actor: Actor, project_id: str, name: str, data: object) -> str:
     chosen = CHOSEN.read(data) or Chosen()
     sites, synthetic = chosen.metrics, chosen.synthetic
     if not sites:
-        result = core.result(chosen.site())
+        result = core.rating(chosen.site())
         sites, synthetic = (result.site.metrics,), result.synthetic
     store.append(
-        actor, project_id, SavedDifficulty(store.checked_text("The name", name), sites, synthetic)
+        actor, project_id, SavedDifficulty(rules.checked_text("The name", name), sites, synthetic)
     )
     return "The metrics and DDD are saved; the soundings are not."
 
@@ -77,6 +84,9 @@ def layout() -> Component:
         [
             html.Div(_PANEL.layout(), id="site-job", hidden=True),
             live("site-answer", announce=True),
+            html.Div(_SEEDS.layout(), id="site-seed-job", hidden=True),
+            html.P(_RANKING_NOW, id="site-ranking-now", className="caption", hidden=True),
+            live("site-ranking"),
             html.Div(onward, id="site-onward", hidden=True),
             live("site-published"),
             row(button("Report as PDF", "site-pdf")),
@@ -89,6 +99,8 @@ def layout() -> Component:
             ),
             _TO_INVERT.component(),
             _READY.component(),
+            _TO_SEED.component(),
+            _RANKED.component(),
         ],
         className="page",
     )
@@ -124,7 +136,7 @@ def show_answer(data: object, finished: bool) -> tuple[Any, ...]:
                 "two and three objects, in the background."
             )
             return waiting, None, None, no_update
-        result = core.result(spec)
+        result = core.rating(spec)
     except InputError as error:
         return problem(error), None, None, "open" if error.field else no_update
     answer = [card(result.answer())]
@@ -133,17 +145,51 @@ def show_answer(data: object, finished: bool) -> tuple[Any, ...]:
     return answer, cards(view.among_published([result.site.metrics])), _READY.write(spec), no_update
 
 
+@callback(_TO_SEED.output, Output("site-seed-job", "hidden"), _READY.input)
+def offer_seeding_job(data: object) -> tuple[Any, bool]:
+    spec = _READY.read(data)
+    try:
+        wanted = spec is not None and core.needs_a_seeding_job(spec)
+    except InputError:  # show_ranking reports it
+        wanted = False
+    return _TO_SEED.write(spec if wanted else None), not wanted
+
+
+@callback(
+    Output("site-ranking", "children"),
+    _RANKED.output,
+    _READY.input,
+    _SEEDS.finished,
+    running=[(Output("site-ranking-now", "hidden"), False, True)],
+)
+def show_ranking(data: object, finished: bool) -> tuple[Any, Any]:
+    if (spec := _READY.read(data)) is None:
+        return None, None
+    try:
+        if core.needs_a_seeding_job(spec) and not finished:
+            waiting = (
+                "The dig list needs synthetic seeds: munitions buried in these soundings, and "
+                "inverted in the background."
+            )
+            return html.P(waiting), None
+        answer, *tables = core.result(spec).ranking_blocks()
+    except InputError as error:
+        return problem(error, title="The anomalies cannot be ranked"), None
+    return [answer and card(answer), cards(tables)], _RANKED.write(spec)
+
+
 @callback(
     Output("site-details", "children"),
     Output("site-onward", "hidden"),
     Output("site-anomalies", "hidden"),
     Output("site-to-scenario", "disabled"),
-    _READY.input,
+    _RANKED.input,
 )
 def show_details(data: object) -> tuple[Any, ...]:
-    if (spec := _READY.read(data)) is None:
+    if (spec := _RANKED.read(data)) is None:
         return None, True, True, True
-    site, roc, fault = core.analysis(spec), None, None
+    result, roc, fault = core.result(spec), None, None
+    site = result.site
     try:
         if check := core.channel_check(spec):
             roc = details.roc_before_and_after(check)
@@ -154,11 +200,14 @@ def show_details(data: object) -> tuple[Any, ...]:
             details.channels(site),
             details.reliability_by_channel(site),
             roc,
-            details.cannot_analyze(site),
         ]
     )
     return (
-        [fault, blocks, card(details.size_against_decay(site), "site-features")],
+        [
+            fault,
+            blocks,
+            card(details.size_against_decay(site, result.ranked.order), "site-features"),
+        ],
         False,
         False,
         spec.kind != "soundings",
@@ -175,22 +224,27 @@ def pick_anomaly(click: dict[str, Any] | None) -> Any:
     return unescape(click["points"][0]["hovertext"]) if click and is_anomaly else no_update
 
 
-@callback(Output("site-anomaly", "children"), _READY.input, Input("site-anomaly-id", "value"))
+@callback(Output("site-anomaly", "children"), _RANKED.input, Input("site-anomaly-id", "value"))
 def show_anomaly(data: object, name: str | None) -> Component | None:
-    if (spec := _READY.read(data)) is None:
+    if (spec := _RANKED.read(data)) is None:
         return None
-    site, name = core.analysis(spec), (name or "").strip()
+    result, name = core.result(spec), (name or "").strip()
+    site, ranked = result.site, result.ranked
     if name and name not in site.ids:
         return problem(f"No anomaly has the ID '{name}'.")
-    entry = site.ids.index(name) if name else int(site.dig_order[0])
+    entry = site.ids.index(name) if name else int(ranked.order[0])
+    if ranked.problems[entry]:
+        return problem(f"{name} cannot be analysed: {ranked.problems[entry]}.")
     if site.problems[entry]:
-        return problem(f"{name} cannot be analysed: {site.problems[entry]}.")
+        return html.P(
+            f"{standing(ranked, entry)} There is nothing to draw: {site.problems[entry]}."
+        )
     fit = (
         details.soundings(site.ids[entry], site.time_ms, core.sounding_fit(spec, entry))
         if spec.kind == "soundings"
         else None
     )
-    return cards([fit, details.polarizabilities(site, entry)])
+    return cards([fit, details.polarizabilities(site, entry, standing(ranked, entry))])
 
 
 @callback(
@@ -218,7 +272,7 @@ def open_in_stop_dig(clicks: int | None, data: object) -> tuple[Any, Any]:
 def open_in_scenario_design(clicks: int | None, data: object) -> tuple[Any, Any]:
     if not clicks:
         return no_update, no_update
-    scenario = scenario_from_survey(core.result(_READY.need(data)))
+    scenario = scenario_from_survey(core.rating(_READY.need(data)))
     return DRAFT.write(Draft.of(scenario)), "/scenario"
 
 

@@ -16,6 +16,8 @@ from dss_core.survey.ddd import METRICS, NEEDED, SiteMetrics, published_median
 from dss_core.survey.formats import soundings
 from dss_core.survey.formats.columns import kind_of
 from dss_core.survey.formats.metrics import read_metrics
+from dss_core.survey.ranked_list import CHOICES
+from dss_core.survey.show.ranking import METHODS
 from pages._ui.state import Store
 from pages._ui.widgets import (
     REMEMBERED,
@@ -36,6 +38,7 @@ from pages.difficulty import cached as core
 from pages.difficulty.cached import SiteSpec
 
 _FROM_FILE, _OWN = "As the file says", "Your own"
+_DEPTH = "depth of "
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,10 @@ def layout() -> Component:
                     drop_zone("site-sensor", "Add your own sensor", "A TOML file"),
                 ),
                 fold_id="site-fold",
+            ),
+            folded(
+                "Ranking and clearance depths",
+                html.Div(id="site-ranking-options", className="fields"),
             ),
             folded(
                 "Or type a site's metrics",
@@ -165,11 +172,57 @@ def _changed(chosen: Chosen, source: Any, value: Any) -> Chosen:
         changes = {source.removeprefix("site-"): uploaded(value)}
     elif (name := source["name"]) == "sensor":
         changes = {name: {_FROM_FILE: None, _OWN: chosen.own_sensor}.get(value, value)}
-    elif name == "items":
-        changes = {name: tuple(value)}
+    elif name in ("items", "ranking"):
+        changes = {name: tuple(value) if name == "items" else value}
+    elif name.startswith(_DEPTH):
+        item, depths_m = name.removeprefix(_DEPTH), dict(chosen.site().clearance_depths_m)
+        depths_m.pop(item, None)
+        if value != "":
+            depths_m[item] = typed_number(value, f"The depth of {item}")
+        changes = {"clearance_depths_m": depths_m}
     else:
-        changes = {name: None if value == "" else typed_number(value, name)}
-    return replace(chosen, spec=replace(chosen.site(), **changes))
+        whole = name.endswith("channel")
+        changes = {name: None if value == "" else typed_number(value, name, whole=whole)}
+    spec = replace(chosen.site(), **changes)
+    names = core.munition_names(spec)
+    still_sought = {item: m for item, m in spec.clearance_depths_m.items() if item in names}
+    return replace(chosen, spec=replace(spec, clearance_depths_m=still_sought))
+
+
+@callback(
+    Output("site-ranking-options", "children"),
+    CHOSEN.input,
+    State("site-ranking-options", "children"),
+)
+def show_ranking_options(data: object, drawn: list[Any] | None) -> Any:
+    chosen = CHOSEN.read(data) or Chosen()
+    if chosen.metrics:
+        return None
+    spec = chosen.site()
+    names = core.munition_names(spec)
+    key = f"{spec.file.sha256} {spec.ranking} {names}"
+    if drawn and drawn[0]["props"]["children"] == key:
+        return no_update
+    rankings: dict[str, str] = {name: METHODS[name] for name in CHOICES}
+    fields = [choice(_option("ranking"), "Rank by", rankings, spec.ranking, className="double")]
+    if spec.ranking != "classifier":
+        ends = {"first": spec.first_channel, "last": spec.last_channel}
+        fields += [
+            number(_option(f"{end}_channel"), f"{end.title()} channel", at, placeholder="Automatic")
+            for end, at in ends.items()
+        ]
+    elif spec.kind == "soundings":
+        fields += [
+            number(
+                _option(_DEPTH + name),
+                f"Clear {name} to (m)",
+                spec.clearance_depths_m.get(name),
+                placeholder="Past its deepest match",
+                debounce=True,  # each value buries new seeds, so it waits for Enter
+            )
+            for name in names
+        ]
+    return [html.Span(key, hidden=True), *fields]
 
 
 @callback(

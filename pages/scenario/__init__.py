@@ -3,7 +3,7 @@
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from dss_core.projects import store
+from dss_core.projects import rules, store
 from dss_core.projects.accounts import Actor
 from dss_core.projects.history import SavedScenario
 from pages._ui.compiling import waiting
@@ -19,7 +19,7 @@ def _save(actor: Actor, project_id: str, name: str, data: object) -> str:
     store.append(
         actor,
         project_id,
-        SavedScenario(store.checked_text("The name", name), controls.DRAFT.need(data).scenario()),
+        SavedScenario(rules.checked_text("The name", name), controls.DRAFT.need(data).scenario()),
     )
     return "Saved."
 

@@ -165,6 +165,8 @@ def _after(draft: Draft, source: Any, value: Any) -> Draft:
         return Draft.of(PRESETS[value])
     if source == "scenario-upload":
         return Draft.of(scenarios.read_scenario(uploaded(value).source()))
+    if source == {"type": "scenario-mode", "of": "survey"}:
+        return draft.with_survey(value)
     if source["type"] == "scenario-mode":
         return replace(draft, neighbours=value)
     if source["action"] == "add":

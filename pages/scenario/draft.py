@@ -6,11 +6,12 @@ from typing import Any
 from dss_core.emi.library import FRAGMENTS, find_item
 from dss_core.errors import InputError
 from dss_core.forecast.formats.scenarios import plain_data
-from dss_core.forecast.scenario import Normal, Scenario, Target, ends
+from dss_core.forecast.scenario import IDEAL, Imperfections, Normal, Scenario, Target, ends
 from dss_core.records import parse
 from pages._ui.widgets import typed_number
 
 OWN = "own"  # stands in a list of choices for the user's own sensor or noise
+FIELD_LIKE = "field-like"
 SIDES = ("toi", "clutter")
 _TEXT = ("sensor", "noise", "features", "method", "item", "orientation", "placement")
 _OPTIONAL = ("height_m", "channels.0", "channels.1")
@@ -38,6 +39,7 @@ class Draft:
     values: dict[str, Any]
     neighbours: str = "none"
     own: dict[str, Any] = field(default_factory=dict)  # the user's sensor, noise and library
+    survey: str = IDEAL  # or FIELD_LIKE
 
     @classmethod
     def of(cls, scenario: Scenario) -> "Draft":
@@ -70,9 +72,18 @@ class Draft:
             for index, target in enumerate(getattr(scenario, side)):
                 values |= _target_values(f"{side}.{index}", target, scenario)
         mode, near = _neighbour_values(scenario)
-        return cls(
+        draft = cls(
             values | {f"neighbours.{name}": value for name, value in near.items()}, mode, own
         )
+        if scenario.imperfections == IDEAL:
+            return draft
+        return draft.with_survey(FIELD_LIKE, scenario.imperfections)
+
+    def with_survey(self, survey: str, sizes: Imperfections | None = None) -> "Draft":
+        """Sizes that were typed are kept."""
+        usual = plain_data(sizes or Imperfections())
+        values = {f"imperfections.{name}": size for name, size in usual.items()}
+        return replace(self, survey=survey, values=values | self.values)
 
     def size(self, side: str) -> int:
         return sum(name.startswith(side) and name.endswith(".item") for name in self.values)
@@ -105,9 +116,10 @@ class Draft:
         shown = {f"neighbours.{name}" for name in _NEIGHBOUR_FIELDS[self.neighbours]}
         tree: dict[str, Any] = {}
         for name, value in self.values.items():
-            if (name.startswith("neighbours") and name not in shown) or (
-                name in _OPTIONAL and value in ("", None)
-            ):
+            is_hidden = (name.startswith("neighbours") and name not in shown) or (
+                name.startswith("imperfections") and self.survey == IDEAL
+            )
+            if is_hidden or (name in _OPTIONAL and value in ("", None)):
                 continue
             *parents, leaf = name.split(".")
             node = tree
@@ -120,7 +132,7 @@ class Draft:
                 "Give both the first and the last channel, or neither.", field="channels"
             )
         own = {key: value for key, value in self.own.items() if tree.get(key, OWN) == OWN}
-        return parse(_with_lists(tree) | own, Scenario)
+        return parse({"imperfections": IDEAL} | _with_lists(tree) | own, Scenario)
 
 
 def _with_lists(node: Any) -> Any:

@@ -10,10 +10,11 @@ from dss_core.display.phrases import sentence
 from dss_core.emi.library import FRAGMENTS, built_in_items
 from dss_core.emi.noise import PRESETS
 from dss_core.emi.sensors import built_in_sensors
+from dss_core.forecast.scenario import IDEAL
 from dss_core.forecast.show.summary import METHOD_NAMES
 from pages._ui.shell import aria
 from pages._ui.widgets import button, choice, number
-from pages.scenario.draft import OWN, Draft
+from pages.scenario.draft import FIELD_LIKE, OWN, Draft
 
 _NEIGHBOURS = {
     "none": "None",
@@ -21,8 +22,17 @@ _NEIGHBOURS = {
     "normal": "Normal separation",
     "density": "From anomaly density",
 }
-
-
+_IMPERFECTIONS = {
+    "item_variation": "Item variation (0–1)",
+    "elongation": "Item length ×",
+    "soil": "Soil, over the noise",
+    "noise_variation": "Noise variation (0–1)",
+    "gain_error": "Gain error (0–1)",
+    "tilt_deg": "Tilt (degrees)",
+    "off_flag_m": "Off the flag (m)",
+    "fragments": "Fragments in view",
+    "large_pieces": "Large pieces (0–1)",
+}
 _WORDS = {
     "In toi": "In munition",
     "depth_m": "the depth in metres",
@@ -77,7 +87,22 @@ class Form:
                     "costs.clutter_growth", "Clutter growth", "Factor for each 10 cm deeper."
                 ),
             ),
+            self._survey(),
         ]
+
+    def _survey(self) -> Component:
+        mode = choice(
+            {"type": "scenario-mode", "of": "survey"},
+            "Imperfections",
+            {FIELD_LIKE: "As in the field (illustrative)", IDEAL: "Ideal: none"},
+            self.draft.survey,
+            "For simulate-site. The forecast is of an ideal survey.",
+            size="xs",
+            className="span",
+        )
+        sizes = {} if self.draft.survey == IDEAL else _IMPERFECTIONS
+        fields = [self._number(f"imperfections.{name}", label) for name, label in sizes.items()]
+        return _group("Simulated surveys", mode, *fields)
 
     def _classes(self, side: str, title: str, add: str) -> Component:
         own = [item["name"] for item in self.draft.own.get("library", [])]

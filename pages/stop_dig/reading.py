@@ -102,7 +102,8 @@ def show_reading(data: object) -> tuple[list[Component | None], Component | None
         texts = [question.text for question in questions]
         fault = html.Div([problem(*texts, title="Answer below to get a verdict"), fault])
     form = choices.form(understood, file) if understood else None
-    shown = [_files(spec), fault, choices.extent(spec, file), *_remarks(understood, file)]
+    extent = choices.extent(spec, None if questions else file)
+    shown = [_files(spec), fault, extent, *_remarks(understood, file)]
     return shown, form, "open" if fault and form else no_update
 
 

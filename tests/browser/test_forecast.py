@@ -98,6 +98,14 @@ def test_from_a_simulated_site_to_a_verdict(page, command, data, tmp_path):
     expect(answer).to_contain_text("600 soundings are read")
     page.click("#site-inversion-start")
     expect(answer).to_contain_text("(DDD), estimated", timeout=120_000)
+    ranking = page.locator("#site-ranking")
+    expect(ranking).to_contain_text("The dig list needs synthetic seeds")
+    page.click("#site-seeding-start")
+    page.click("#site-seeding-cancel")
+    expect(page.locator("#site-seeding-progress")).to_contain_text("Cancelled")
+    page.reload()
+    page.click("#site-seeding-start")
+    expect(ranking).to_contain_text("Proposed stop", timeout=120_000)
     page.locator("#site-features .scatterlayer .trace").nth(1).locator(".point").first.click(
         force=True
     )
@@ -112,7 +120,7 @@ def test_from_a_simulated_site_to_a_verdict(page, command, data, tmp_path):
         "\n".join(truth[:1] + [line for line in truth if line.split(",")[0] in first])
     )
     page.click("#site-to-stop-dig")
-    expect(page.locator("#stop-answer")).to_contain_text("No verdict yet")
+    expect(page.locator("#stop-answer")).to_contain_text("The synthetic seeds propose")
     upload(page, "results-upload", tmp_path / "dug.csv")
     expect(page.locator("#stop-answer")).to_contain_text("in 250 of 600 anomalies")
     expect(page.locator("#stop-answer")).to_contain_text("Confidence now")

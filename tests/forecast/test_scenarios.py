@@ -1,10 +1,12 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from dss_core import InputError
+from dss_core import Imperfections, InputError
 from dss_core.emi.formats import read_library, read_noise
 from dss_core.emi.library import built_in_items
 from dss_core.emi.sensors import find_sensor
@@ -50,6 +52,7 @@ def test_toml_and_form_keep_a_scenario_whole(scenario):
         ("share = 0.2", "share = 20", "neighbours.share"),
         ("offset_m = 0.1", "offset_m = nan", "offset_m"),
         ("offset_m = 0.1", "ofset_m = 0.1", ""),
+        ("soil = 2", "soil = -1", "imperfections.soil"),
         ("29,", "43,", "channels"),
         ('noise = "typical"', 'noise = "loud"', "noise"),
     ],
@@ -60,9 +63,23 @@ def test_impossible_values_are_refused_by_field(old, new, field):
     assert error.value.field == field
 
 
+@pytest.mark.parametrize(("version", "imperfections"), [(1, "ideal"), (2, Imperfections())])
+def test_a_saved_scenario_of_each_format_opens_whole(version, imperfections):
+    saved = load_scenario(Path(__file__).parent / f"format_{version}/scenario.toml")
+    assert saved == replace(EXAMPLE, imperfections=imperfections)
+
+
+def test_the_form_keeps_the_imperfections():
+    for imperfections in ("ideal", Imperfections(soil=5)):
+        draft = Draft.of(replace(EXAMPLE, imperfections=imperfections))
+        assert draft.scenario().imperfections == imperfections
+    assert draft.with_survey("ideal").scenario().imperfections == "ideal"
+    assert draft.with_survey("ideal").with_survey("field-like") == draft
+
+
 def test_a_newer_format_and_an_uploads_file_names_are_refused():
-    with pytest.raises(InputError, match="format 2"):
-        read(TEXT.replace("format = 1", "format = 2"))
+    with pytest.raises(InputError, match="format 3"):
+        read(TEXT.replace("format = 2", "format = 3"))
     with pytest.raises(InputError, match="names the file"):
         read(TEXT.replace('"MetalMapper"', '"other.toml"'))
 

@@ -273,7 +273,8 @@ def test_format_1_opens_whole(stored, data_dir):
         "Decision",
     ]
     assert (project.settings.confidence, project.draws("North")[0].seed) == (0.9, "heron")
-    assert project.of(SavedScenario)[0][1].scenario.toi == EXAMPLE.toi
+    saved = project.of(SavedScenario)[0][1].scenario
+    assert (saved.toi, saved.imperfections) == (EXAMPLE.toi, "ideal")
     assert project.of(SavedDifficulty)[0][1].sites[0].ddd == pytest.approx(0.5, rel=0.03)
     opened = open_review(who, f"{project_id}-{project.of(Submission)[0][0].id}")
     claim = opened.submission.claim

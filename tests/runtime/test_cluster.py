@@ -53,7 +53,7 @@ def cluster(tmp_path):
 
 
 def test_same_result_as_locally_even_when_a_worker_is_killed(
-    cluster, command, monkeypatch, tmp_path
+    cluster, command, data, monkeypatch, tmp_path
 ):
     (address, workers), path = cluster, tmp_path / "scenario.toml"
     path.write_text(write_scenario(EXAMPLE))
@@ -63,6 +63,12 @@ def test_same_result_as_locally_even_when_a_worker_is_killed(
         command("validate", path)["auc_monte_carlo"],
     )
     assert command("validate", path, "--scheduler", address)["auc_monte_carlo"] == local_area
+
+    soundings, lists = data / "field_files/soundings.h5", [tmp_path / "a.csv", tmp_path / "b.csv"]
+    monkeypatch.setenv("UXO_DSS_SCHEDULER", "")
+    command("difficulty", soundings, "--dig-list", lists[0])
+    command("difficulty", soundings, "--dig-list", lists[1], "--scheduler", address)
+    assert lists[0].read_bytes() == lists[1].read_bytes()
 
     monkeypatch.setenv("UXO_DSS_SCHEDULER", address)
     for index, (theirs, ours) in enumerate(zip(run_tasks(run_chunk, chunks), local, strict=True)):

@@ -5,24 +5,36 @@ import pytest
 from msgspec.structs import replace
 
 from benchmarks.empty_ground import NOISES, empty_soundings, share_passed
-from dss_core import Buried, Target, analyse_survey, find_sensor, read_survey, simulate_sounding
+from dss_core import (
+    Buried,
+    Imperfections,
+    Target,
+    analyse_survey,
+    find_sensor,
+    read_survey,
+    simulate_sounding,
+)
 from dss_core.emi.sensors import built_in_sensors
 from dss_core.forecast.presets import EXAMPLE
 from dss_core.forecast.simulated_site import SimulatedSite
 from dss_core.survey.background import Background
 
 
-@pytest.mark.parametrize("n_backgrounds", [2, 15])
+@pytest.mark.parametrize(
+    ("n_backgrounds", "imperfections"), [(2, "ideal"), (15, "ideal"), (15, Imperfections())]
+)
 @pytest.mark.parametrize("sensor", built_in_sensors())
-def test_backgrounds_passed_off_as_anomalies_cannot_be_analysed(sensor, n_backgrounds):
+def test_backgrounds_passed_off_as_anomalies_cannot_be_analysed(
+    sensor, n_backgrounds, imperfections
+):
     toi, clutter = Target("37mm", 3, 0.15), Target("20mm", 3, 0.1)
     scenario = replace(EXAMPLE, sensor=sensor, toi=[toi], clutter=[clutter], channels=None)
-    site = SimulatedSite.of(scenario)
+    site = SimulatedSite.of(replace(scenario, imperfections=imperfections))
     placed = site.model.sensor
     values = np.concatenate([*site.batches(), site.backgrounds()]).mT
     values = values.reshape(36, placed.n_transmitters, -1, len(placed.time_ms))
     arrays = {"time_ms": placed.time_ms, "data": values[:21], "background": values[-n_backgrounds:]}
-    analysis = analyse_survey(read_survey(arrays, sensor=sensor, to_built_in=1))
+    analysis = analyse_survey(read_survey(arrays, sensor=sensor, to_built_in=1), ranking="L123")
     assert [*analysis.cannot_analyze] == [str(number) for number in range(7, 22)]
 
 

@@ -1,4 +1,3 @@
-import doctest
 import subprocess
 import sys
 
@@ -9,9 +8,6 @@ import pytest
 import dss_core
 from dss_core import InputError, MeasuredItem, analyse_survey, read_survey
 from dss_core.emi.library import built_in_items
-from dss_core.forecast import entry as forecast_entry
-from dss_core.forecast import scenario
-from dss_core.survey import entry as survey_entry
 
 TIME_MS = np.geomspace(0.1, 8, 21)
 CURVES = built_in_items()["37mm"].curves(TIME_MS)
@@ -20,13 +16,6 @@ ARRAYS = {
     "time_ms": TIME_MS,
     "polarizabilities": np.multiply.outer([0.3, 1, 0.8, np.nan], CURVES),
 }
-
-
-@pytest.mark.parametrize("module", [survey_entry, forecast_entry, scenario])
-def test_docstring_examples(module):
-    result = doctest.testmod(module)
-    assert result.attempted > 0
-    assert result.failed == 0
 
 
 def test_public_names_load_only_when_used():

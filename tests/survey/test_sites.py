@@ -23,6 +23,7 @@ def sized(toi, clutter, **changes):
         EXAMPLE,
         toi=(Target("37mm", toi, (0.05, 0.3)),),
         clutter=(replace(EXAMPLE.clutter[0], count=clutter),),
+        imperfections="ideal",
         **changes,
     )
 

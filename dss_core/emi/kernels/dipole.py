@@ -6,7 +6,7 @@ import numpy as np
 
 from dss_core.arrays import Floats, Ints
 from dss_core.emi.kernels import inner, kernel
-from dss_core.emi.kernels.algebra import add_scaled, clear
+from dss_core.emi.kernels.algebra import add_scaled, clear, dot
 
 
 class Coils(NamedTuple):
@@ -17,6 +17,13 @@ class Coils(NamedTuple):
     gains: Floats  # a transmitter's strength, or 1 / area for a receiver
     first_receiver: Ints  # for each transmitter, the first of the loops that listen to it
     receivers: int  # how many listen to each transmitter
+    ignored: Floats  # (pattern, pair), orthonormal: taken out of the data, and so of their model
+
+
+@inner
+def _ignore(coils: Coils, row: Floats) -> None:
+    for pattern in range(len(coils.ignored)):
+        add_scaled(row, -dot(coils.ignored[pattern], row), coils.ignored[pattern])
 
 
 @inner
@@ -98,6 +105,7 @@ def response_slopes(coils: Coils, m: tuple[float, ...], fields: Floats, out: Flo
         clear(out[k])
         add_response(coils, m, fields[1 + k], fields[0], out[k])
         add_response(coils, m, fields[0], fields[1 + k], out[k])
+        _ignore(coils, out[k])
 
 
 @inner
@@ -116,6 +124,7 @@ def design_rows(coils: Coils, locations: Floats, fields: Floats, rows: Floats) -
             )
             clear(rows[6 * i + e])
             add_response(coils, unit, fields[i, 0], fields[i, 0], rows[6 * i + e])
+            _ignore(coils, rows[6 * i + e])
 
 
 @inner

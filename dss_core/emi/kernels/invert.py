@@ -202,6 +202,8 @@ def invert_soundings(
 ) -> None:
     """Fit models of 1, 2, ... objects, stopping once one is enough unless `every_model`.
 
+    Where `fits.locations` already holds a model's locations, they are its only start.
+
     `data` is (sounding, channel, pair). `grid` holds trial locations in metres, and `grid_bases`
     the Q of one dipole at each. The results go into `fits`.
     """
@@ -225,12 +227,15 @@ def invert_soundings(
             found = fits.locations[s, model, :n]
 
             # Locate the objects, starting from what the model before leaves unexplained.
-            cost_at(coils, known, work)
-            _score_grid(grid_bases, work, scratch.scores)
-            starts = fits.starts[s, model]
-            cost = _locate(
-                coils, grid, known, channels, outside_modes, work, scratch, starts, found
-            )
+            if np.isfinite(found[0, 0]):
+                cost = descend(coils, found, work)
+            else:
+                cost_at(coils, known, work)
+                _score_grid(grid_bases, work, scratch.scores)
+                starts = fits.starts[s, model]
+                cost = _locate(
+                    coils, grid, known, channels, outside_modes, work, scratch, starts, found
+                )
             if not np.isfinite(cost):
                 break
 

@@ -99,6 +99,49 @@ def _project_noise(
     forward_substitute(work.factor, 3 * n, work.step)
 
 
+@inner
+def _shift_tensors(curves: Floats, which: Ints, n: int, work: Work, tensors: Floats) -> None:
+    """Subtract Q' V dr, for the location error dr in work.step, from tensors in the basis Q."""
+    for a in range(3 * n):
+        for row in range(6 * n):
+            shift = 0.0
+            for k in range(3):
+                shift += work.overlaps[3 * a + k, row] * work.step[a // 3 * 3 + k, 0]
+            add_scaled(tensors[row], -shift, curves[which[a // 3], a % 3])
+
+
+@kernel
+def variance_from_locations(
+    coils: Coils, locations: Floats, axes: Floats, curves: Floats
+) -> Floats:
+    """The variance that location errors add to each polarizability: diag(J cov(r) J').
+
+    Arrays run over (scene, object, ...), and the result is shaped like `curves`. It is summed over
+    the columns of a factor of cov(r), each of which is one independent error.
+    """
+    n, channels = curves.shape[1], curves.shape[3]
+    work, information = workspace(coils), np.empty((3 * MAX_OBJECTS, 3 * MAX_OBJECTS))
+    tensors, shift = np.empty((6 * MAX_OBJECTS, channels)), np.empty((3, channels))
+    variance, which = np.zeros(curves.shape), np.arange(n)
+    for scene in range(len(curves)):
+        factorise(coils, locations[scene], work)
+        _location_factor(coils, axes[scene], curves[scene], which, True, work, information)
+        for error in range(3 * n):
+            for k in range(3 * n):
+                work.step[k, 0] = k == error
+            back_substitute(work.factor, 3 * n, work.step)
+            for row in range(6 * n):
+                clear(tensors[row])
+            _shift_tensors(curves[scene], which, n, work, tensors)
+            back_substitute(work.triangle, 6 * n, tensors)
+            for i in range(n):
+                principal_values(tensors[6 * i :], axes[scene, i], shift)
+                for j in range(3):
+                    for t in range(channels):
+                        variance[scene, i, j, t] += shift[j, t] ** 2
+    return variance
+
+
 @kernel
 def draw_estimates(
     coils: Coils,
@@ -140,12 +183,8 @@ def draw_estimates(
             else:
                 _project_noise(sample, curves, kinds, n, joint, work, tensors)
             back_substitute(work.factor, 3 * n, work.step)
-            for a in range(3 * n if joint else 0):
-                for row in range(6 * n):
-                    shift = 0.0
-                    for k in range(3):
-                        shift += work.overlaps[3 * a + k, row] * work.step[a // 3 * 3 + k, 0]
-                    add_scaled(tensors[row], -shift, curves[kinds[a // 3], a % 3])
+            if joint:
+                _shift_tensors(curves, kinds, n, work, tensors)
             back_substitute(work.triangle, 6 * n, tensors)
             for i in range(n):
                 scale = 1.0

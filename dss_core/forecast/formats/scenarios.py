@@ -14,11 +14,11 @@ from dss_core.emi.library import MeasuredItem, find_item
 from dss_core.emi.noise import MeasuredNoise
 from dss_core.emi.sensors import Sensor
 from dss_core.errors import InputError
-from dss_core.forecast.scenario import Scenario
+from dss_core.forecast.scenario import IDEAL, Scenario
 from dss_core.records import Record, parse
 from dss_core.tables.reading import Source
 
-FORMAT = 1
+FORMAT = 2
 _MOST_SOUNDINGS = 200  # that noise is measured from
 
 
@@ -48,11 +48,14 @@ def read_scenario(source: Source, folder: Path | None = None) -> Scenario:
         return folder / name
 
     data = read_toml(source)
-    if (version := data.pop("format", FORMAT)) != FORMAT:
+    version = data.pop("format", FORMAT)
+    if version not in (1, FORMAT):
         raise InputError(
-            f"{source.name} has format {version}, and this version reads format {FORMAT}. "
+            f"{source.name} has format {version}, and this version reads up to format {FORMAT}. "
             "Upgrade uxo-dss."
         )
+    if version == 1:
+        data.setdefault("imperfections", IDEAL)
     if is_sensor_file(data.get("sensor")):
         data["sensor"] = read_toml(Source.from_path(beside(data["sensor"])))
     if isinstance(data.get("library"), list):

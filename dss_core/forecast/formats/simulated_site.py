@@ -24,35 +24,27 @@ def truth_table(site: SimulatedSite, name: str) -> bytes:
 def write_soundings(site: SimulatedSite, path: Path) -> None:
     """A long CSV if the name ends that way, otherwise HDF5."""
     check_range("The number of anomalies", len(site.ids), 1, MAX_ANOMALIES)
-    sensor, noise = site.model.sensor, site.scenario.noise
+    sensor = site.model.sensor
     notes: dict[str, object] = {
         "sensor": sensor.name,
         "height_m": sensor.height_m,
         "synthetic": "true",
     }
-    if isinstance(noise, str) or noise.to_built_in:
+    if site.scenario.has_built_in_units:
         notes["to_built_in"] = 1
     if path.suffix.lower() == ".csv":
         _write_long_csv(site, path, notes)
         return
-    shape = (sensor.n_transmitters, len(sensor.receiver_axes))
-
-    def stored(values: Floats) -> Floats:
-        return values.mT.reshape(len(values), *shape, -1)
-
-    with hdf5.writing(
+    hdf5.write_batches(
         path,
+        sensor,
         ids=site.ids,
-        time_ms=sensor.time_ms,
-        background=stored(site.backgrounds()),
+        batches=site.batches(),
+        backgrounds=site.backgrounds(),
+        notes=notes,
         easting=site.easting,
         northing=site.northing,
-        notes=notes,
-    ) as data:
-        start = 0
-        for batch in site.batches():
-            data[start : start + len(batch)] = stored(batch)
-            start += len(batch)
+    )
 
 
 def _write_long_csv(site: SimulatedSite, path: Path, notes: dict[str, object]) -> None:

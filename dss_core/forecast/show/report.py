@@ -25,7 +25,7 @@ def forecast_report(
     data = {
         key: value
         for key, value in plain_data(scenario).items()
-        if key not in ("sensor", "noise", "library")
+        if key not in ("sensor", "noise", "library", "imperfections")
     }
     rows = [
         [

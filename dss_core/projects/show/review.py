@@ -137,7 +137,7 @@ def _answer(claim: Claim, subject: str) -> Answer:
         Figure("Checklist", f"{claim.n_failing} failing", f"of {len(claim.checks)} checks"),
         wording.found(claim),
     ]
-    answer = wording.answer(claim, [wording.BASIS] if claim.confidence_now is not None else [])
+    answer = wording.answer(claim)
     return replace(answer, title=f"{subject}: {answer.title}", figures=figures)
 
 

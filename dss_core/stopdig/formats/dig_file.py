@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from dss_core.arrays import Floats, Ints
+from dss_core.arrays import Bools, Floats, Ints
 from dss_core.errors import InputError, name_some
 from dss_core.stopdig.dig_list import DigList, Doubt, Group, Outcome
 from dss_core.stopdig.extent import doubts_about
+from dss_core.stopdig.formats.evidence import Evidence, read_evidence
 from dss_core.stopdig.formats.layout import read_dig_table
 from dss_core.stopdig.formats.ranks import absent_ranks, read_ranks, stand_in_ids
 from dss_core.stopdig.formats.results import FileEffect, join_results, questions_on
@@ -70,6 +71,8 @@ def build_dig_list(sources: Sequence[Source], tables: Sequence[Table], layout: L
             unlabelled_rank = _with_absent(unlabelled_rank, rank, absent, layout.ordered_by_score)
     ids = [*ids, *(f"absent-{number}" for number in absent.tolist())]
 
+    evidence = _evidence(table, layout, ids, rank, group == Group.RANKED)
+
     results = join_results(tables, layout, ids)
     lost_seeds = np.flatnonzero(results.seed & (results.outcome == Outcome.CLUTTER))
     results.outcome[lost_seeds], results.empty[lost_seeds] = Outcome.UNKNOWN, False
@@ -81,6 +84,8 @@ def build_dig_list(sources: Sequence[Source], tables: Sequence[Table], layout: L
         seed=results.seed,
         empty=results.empty,
         unlabelled_rank=unlabelled_rank,
+        synthetic_share=evidence.share,
+        synthetic_basis=evidence.basis,
         analyst_stop_rank=int(marked_dig.max()) if len(marked_dig) else None,
         whole_list=choices.whole_list,
         stated_anomalies=choices.n_anomalies,
@@ -91,6 +96,11 @@ def build_dig_list(sources: Sequence[Source], tables: Sequence[Table], layout: L
     if not choices.whole_list and choices.n_anomalies is None:
         doubts += doubts_about(digs)
     notes = _notes(digs, layout, n_absent=len(absent))
+    if evidence.dropped:
+        notes.append(
+            f"The synthetic seeds are not used, because {evidence.dropped}. The verdict rests on "
+            "the ranks alone."
+        )
     if len(lost_seeds):
         names = name_some([ids[row] for row in lost_seeds])
         notes.append(f"A seed that was not recovered counts as undug: {names}.")
@@ -107,6 +117,14 @@ def build_dig_list(sources: Sequence[Source], tables: Sequence[Table], layout: L
         questions=questions,
         notes=notes,
     )
+
+
+def _evidence(table: Table, layout: Layout, ids: list[str], rank: Ints, ranked: Bools) -> Evidence:
+    if not layout.files[0].evidence_columns:
+        return Evidence()
+    if len(ids) > len(rank):
+        return Evidence(dropped="the file lacks some of the list's anomalies")
+    return read_evidence(table, ids, rank, ranked)
 
 
 def _with_absent(unlabelled_rank: Ints, rank: Ints, absent: Ints, by_score: bool) -> Ints:

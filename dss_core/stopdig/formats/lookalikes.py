@@ -17,7 +17,11 @@ from dss_core.stopdig.ids import IdIndex
 from dss_core.tables.reading import Table, plain
 
 _MOST_VALUES_WEIGHED = 2000
-_OUR_OWN = ("bestmatch", "reason")  # what a ranking says of an anomaly, before any digging
+_OUR_OWN = (
+    "bestmatch",
+    "reason",
+    "syntheticbasis",
+)  # what a ranking says of an anomaly, before any digging
 _QUALIFIER = re.compile(r"\d+|second|2nd|third|other|additional|extra|further|final|revised|qc|qa")
 _UNIT = re.compile(r"(survey|lot|decision)?unit(id|no|name)?|su|mrs|site|area|lot|parcel")
 _ID_WORD = re.compile(r"id$|no$|num|name|flag|target|anom|point")

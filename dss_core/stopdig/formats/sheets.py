@@ -7,7 +7,7 @@ import numpy as np
 from dss_core.arrays import Ints
 from dss_core.stopdig.assessment import Assessment
 from dss_core.stopdig.dig_list import DigList, Group
-from dss_core.stopdig.formats import vocabulary
+from dss_core.stopdig.formats import evidence, vocabulary
 from dss_core.stopdig.formats.dig_file import DigFile
 from dss_core.stopdig.formats.understood import REASON_COLUMN
 from dss_core.tables.writing import table_bytes, to_csv
@@ -48,7 +48,9 @@ def sheet_columns(
         header: [] for header in (id_header, rank_header) if header not in table.columns
     }
     for header, cells in table.columns.items():
-        if header == result_header or header not in of_digging:
+        if header == result_header or not (
+            header in of_digging or evidence.evidence_headers([header])
+        ):
             columns[header] = [cells[row] if row < n_rows else "" for row in rows]
     columns[id_header] = [digs.ids[entry] for entry in entries]
     columns[rank_header] = [

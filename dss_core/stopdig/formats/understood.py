@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from dss_core.errors import name_some
+from dss_core.stopdig.formats import evidence
 from dss_core.stopdig.formats.choices import FIND, ReadChoices
 from dss_core.tables.reading import Table
 
@@ -50,8 +51,14 @@ class FileLayout:
         return [*filter(None, [self.columns["result"]]), *further]
 
     @property
+    def evidence_columns(self) -> list[str]:
+        """Those of the synthetic seeds, unless the user has set one of them aside."""
+        present = [*evidence.evidence_headers(self.headers).values()]
+        return [] if self.other_columns.keys() & present else present
+
+    @property
     def unused_columns(self) -> list[str]:
-        used = {*self.columns.values(), *self.result_columns, REASON_COLUMN}
+        used = {*self.columns.values(), *self.result_columns, *self.evidence_columns, REASON_COLUMN}
         return [header for header in self.headers if header not in used]
 
     @property

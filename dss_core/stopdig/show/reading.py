@@ -76,6 +76,7 @@ def _rows(file: FileLayout) -> list[list[str]]:
     name = f"{file.name}, sheet {file.sheet}" if file.sheet else file.name
     read_as = {header: ROLES[role] for role, header in file.columns.items() if header}
     read_as = dict.fromkeys(file.result_columns, "A further find") | read_as
+    read_as |= dict.fromkeys(file.evidence_columns, "Synthetic seeds")
     rows = [[name, f"column '{h}'", read_as[h], ""] for h in file.headers if h in read_as]
     rows += [[name, f"column '{header}'", "Not used", ""] for header in file.unused_columns]
     rows += [[file.name, f"sheet '{sheet}'", "Not used", ""] for sheet in file.unused_sheets]

@@ -22,9 +22,17 @@ _OF_THE_CLAIM = (
     "decision",
     "doubts",
     "analyst_stop",
+    "synthetic",
     "method",
 )
-_OF_THE_VERDICT = ("with_seeds", "without_seeds", "with_outliers", "other_goals", "left")
+_OF_THE_VERDICT = (
+    "with_seeds",
+    "without_seeds",
+    "with_outliers",
+    "by_ranks",
+    "other_goals",
+    "left",
+)
 
 
 def record(file: DigFile, digs: DigList, result: Assessment) -> dict[str, Any]:

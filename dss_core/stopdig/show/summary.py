@@ -78,6 +78,8 @@ def sensitivity(result: Assessment) -> Listing | None:
         "Counting seeds": verdict.with_seeds if verdict.without_seeds else None,
         "Without seeds": verdict.without_seeds,
         "Without training and cannot-analyze digs": verdict.as_labelled,
+        "By the synthetic seeds alone": verdict.by_synthetic_seeds,
+        "By the ranks alone": verdict.by_ranks,
     }
     rows = [
         [case, percent(plan.confidence_now), f"{plan.additional_digs:,}"]
@@ -115,7 +117,6 @@ def _assumptions(result: Assessment) -> list[str]:
     if verdict is None or result.claim.n_dug == result.claim.n_anomalies:
         return []
     lines = [
-        wording.BASIS,
         f"If 1 to 3% of this site's TOI are outliers, it is {_in_short(verdict.with_outliers)}.",
     ]
     if verdict.without_seeds:

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from dss_core.display.blocks import Answer, Figure, Tone
 from dss_core.display.phrases import count, percent
 from dss_core.errors import name_some
-from dss_core.stopdig.claim import Claim
+from dss_core.stopdig.claim import LATE_SHARE, Claim
 from dss_core.stopdig.dig_list import Doubt
 from dss_core.stopdig.tail import MIN_TOI
 
 SCOPE = "The claim covers the detected anomalies on this list only, not what the survey missed."
-BASIS = (
+_BY_RANKS = (
     "The confidence rests on the TOI still in the ground ranking like those already found, with "
     "some allowance for stragglers; no ranking can reveal a munition type that looks like clutter."
 )
+_MOSTLY_UNDUG = 0.05  # below this confidence, more finds are to be expected
 _DOUBTS: dict[Doubt, str] = {
     "nothing left": "leaves nothing ranked to dig",
     "ends near the stop point": "ends at or near its stop point",
@@ -28,12 +29,14 @@ def answer(claim: Claim, notes: Sequence[str] = ()) -> Answer:
         tone=_tone(claim),
         figures=[*_plan_figures(claim), found(claim)],
         warnings=warnings(claim),
-        notes=[*_analyst_stop(claim), *_vouching(claim), *notes, SCOPE],
+        notes=[*_analyst_stop(claim), *_vouching(claim), *_basis(claim), *notes, SCOPE],
     )
 
 
 def summary(claim: Claim) -> str:
-    return " ".join([headline(claim), *warnings(claim), *_vouching(claim), SCOPE])
+    return " ".join(
+        [headline(claim), *warnings(claim), *_vouching(claim), *_coverage(claim), SCOPE]
+    )
 
 
 def title(claim: Claim) -> str:
@@ -69,6 +72,11 @@ def headline(claim: Claim) -> str:
         return f"{now}, but a new validation sample must be drawn and dug, with a new seed."
     if claim.confidence_now >= claim.confidence_required:
         return f"{now}, but {more_digs} must be made regardless."
+    if claim.synthetic and claim.confidence_now < _MOSTLY_UNDUG:
+        return (
+            f"{now}. The synthetic seeds propose {more_digs}, to rank {claim.dig_to_rank or 0:,}, "
+            f"to meet the {wanted} required. The finds on the way may move that."
+        )
     return (
         f"{now}. {more_digs}, to rank {claim.dig_to_rank or 0:,}, would meet the {wanted} "
         "required, provided that no further TOI turns up."
@@ -85,6 +93,8 @@ def why_no_verdict(claim: Claim) -> str:
             "that it is the whole list and that these are dig results, or give the number of "
             "anomalies."
         )
+    if claim.seeds_refuted:
+        return f"The finds rank far worse than the synthetic seeds. {too_few_finds(claim)} Dig on."
     return f"{too_few_finds(claim)} Dig further, or use random sampling, which needs no model."
 
 
@@ -114,6 +124,7 @@ def warnings(claim: Claim) -> list[str]:
             f"The TOI at rank {claim.deep_find_rank:,} rejects the stop point at rank "
             f"{claim.stop_rank:,}. Digging must go at least that far."
         )
+    lines += _finds_lag(claim)
     if claim.n_gaps:
         lines.append(
             f"{count(claim.n_gaps, 'gap')} before rank {claim.stop_rank:,}: an anomaly with no "
@@ -179,6 +190,38 @@ def _analyst_stop(claim: Claim) -> list[str]:
         return [f"{where} the goal was not met: {stop.n_later_toi:,} TOI turned up after it."]
     provided = " if the digs up to it find no more TOI" if stop.rank > claim.stop_rank else ""
     return [f"{where} the confidence is {percent(stop.confidence)}{provided}."]
+
+
+def _basis(claim: Claim) -> list[str]:
+    if claim.confidence_now is None or claim.n_dug == claim.n_anomalies:
+        return []
+    return _coverage(claim) or [_BY_RANKS]
+
+
+def _coverage(claim: Claim) -> list[str]:
+    if claim.synthetic is None:
+        return []
+    return [
+        f"The confidence rests on {claim.synthetic.basis}. It does not cover a deeper munition, "
+        "or another type that is as small as the clutter."
+    ]
+
+
+def _finds_lag(claim: Claim) -> list[str]:
+    """Said once the finds have at least doubled the chance of failing that the seeds give."""
+    seeds, now = claim.synthetic, claim.confidence_now
+    if seeds is None or now is None:
+        return []
+    late = {"munition": seeds.n_late_munitions, "planted seed": seeds.n_late_seeds}
+    alone = seeds.confidence_by_them_alone
+    if not any(late.values()) or (1 - now) * alone < 2 * (1 - alone) * now or now == alone:
+        return []
+    which = " and ".join(count(n, noun) for noun, n in late.items() if n)
+    return [
+        f"The finds rank worse than the synthetic seeds: {which} lay behind "
+        f"{1 - LATE_SHARE:.0%} of them, where {LATE_SHARE * claim.n_toi:.1f} were expected. That "
+        f"lowers the confidence from {percent(alone)}."
+    ]
 
 
 def _vouching(claim: Claim) -> list[str]:

@@ -1,6 +1,6 @@
 """Cued soundings in the HDF5 layout of docs/file-formats.md, read a slice at a time."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from math import prod
@@ -11,6 +11,7 @@ import h5py
 import numpy as np
 
 from dss_core.arrays import Floats
+from dss_core.emi.sensors import Sensor
 from dss_core.errors import InputError
 from dss_core.survey.formats.notes import Notes, is_note
 from dss_core.survey.formats.recording import MAX_ANOMALIES, Recording, roles_of
@@ -109,6 +110,37 @@ def writing(
             if values is not None:
                 file[axis] = values
         yield file.create_dataset("data", (len(ids), *background.shape[1:]), "f4", fillvalue=np.nan)
+
+
+def write_batches(
+    path: Path,
+    sensor: Sensor,
+    *,
+    ids: Sequence[str],
+    batches: Iterable[Floats],
+    backgrounds: Floats,
+    notes: Mapping[str, object],
+    easting: Floats | None = None,
+    northing: Floats | None = None,
+) -> None:
+    """From (sounding, gate, pair) arrays, one batch at a time."""
+
+    def stored(values: Floats) -> Floats:
+        return values.mT.reshape(len(values), sensor.n_transmitters, len(sensor.receiver_axes), -1)
+
+    with writing(
+        path,
+        ids=ids,
+        time_ms=sensor.time_ms,
+        background=stored(backgrounds),
+        easting=easting,
+        northing=northing,
+        notes=notes,
+    ) as data:
+        start = 0
+        for batch in batches:
+            data[start : start + len(batch)] = stored(batch)
+            start += len(batch)
 
 
 def write(recording: Recording, path: Path) -> None:

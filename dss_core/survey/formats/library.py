@@ -1,12 +1,14 @@
 """The munitions to look for, in a site's own units."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from dss_core.arrays import Floats
+from dss_core.classify.munitions import Library
 from dss_core.emi.formats import read_library
 from dss_core.emi.library import MeasuredItem, built_in_items
 from dss_core.errors import InputError, check_range, look_up
@@ -39,6 +41,34 @@ def own_items(library: "LibraryLike | None", time_ms: Floats) -> list[MeasuredIt
             )
         items.append(MeasuredItem(str(name), tuple(time_ms.tolist()), *curves.tolist()))
     return items
+
+
+def with_unchosen(
+    expected: dict[str, Floats],
+    time_ms: Floats,
+    to_built_in: float | None,
+    *,
+    is_named: bool,
+    depths_m: Mapping[str, float],
+) -> Library:
+    """The classifier also watches for the built-in munitions that were not chosen."""
+    known = {}
+    if to_built_in is not None:
+        with suppress(InputError):  # the survey's gates lie outside their curves
+            known = {
+                name: item.curves(time_ms) / to_built_in for name, item in built_in_items().items()
+            }
+    names = {name: name for name in expected}
+    depths = {look_up("The munition", item, names): depth for item, depth in depths_m.items()}
+    for depth_m in depths.values():
+        check_range("The clearance depth", depth_m, 0.01, 3)
+    return Library(
+        expected=expected,
+        others={name: curves for name, curves in known.items() if name not in expected},
+        is_named=is_named,
+        of_a_37mm=known.get("37mm"),
+        depths_m=depths,
+    )
 
 
 def library_for(

@@ -66,5 +66,6 @@ def soundings_of(
         synthetic=recording.notes.synthetic(),
         warnings=(*recording.warnings, *warnings),
         setup=Setup(sensor=placed, height_from=height_from, background=background),
+        backgrounds=complete,
         read=recording.read,
     )

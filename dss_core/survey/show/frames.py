@@ -1,11 +1,15 @@
 """A survey's results as DataFrames."""
 
+from collections.abc import Sequence
+from dataclasses import fields
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dss_core.emi.show import AXIS_NAMES
+from dss_core.stopdig.formats.evidence import SHARE_COLUMN
 from dss_core.survey.ddd import SiteMetrics, published_median
+from dss_core.survey.ranked_list import Coverage
 from dss_core.survey.site import SiteAnalysis
 from dss_core.tables.writing import Columns
 
@@ -15,11 +19,18 @@ if TYPE_CHECKING:
 
 def dig_list(columns: Columns) -> "pd.DataFrame":
     """`result` starts empty, and takes words or numbers."""
-    return _frame(columns).astype({"rank": "Int64", "result": object})
+    whole = dict.fromkeys({"rank", SHARE_COLUMN} & columns.keys(), "Int64")
+    return _frame(columns).astype(whole | {"result": object})
+
+
+def coverage(munitions: Sequence[Coverage]) -> "pd.DataFrame":
+    return _frame(
+        {each.name: [getattr(m, each.name) for m in munitions] for each in fields(Coverage)}
+    )
 
 
 def polarizabilities(site: SiteAnalysis) -> "pd.DataFrame":
-    """In the order of digging, and in the layout that `read_survey` reads."""
+    """The best L123 match first, in the layout that `read_survey` reads."""
     order = site.dig_order
     columns = {
         "id": np.repeat(np.array(site.ids)[order], len(site.time_ms)),

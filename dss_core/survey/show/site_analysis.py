@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dss_core.arrays import Floats
+from dss_core.arrays import Floats, Ints
 from dss_core.display.blocks import (
     BLUE,
     CLUTTER_DUG,
@@ -25,8 +25,7 @@ from dss_core.survey.anomalies import SoundingFit
 from dss_core.survey.inputs import Setup
 from dss_core.survey.site import ChannelCheck, SiteAnalysis, size_and_decay
 
-_MOST_PROBLEMS = 200
-_CHECK_TITLE = "Do the channel ranges help?"
+_CHECK_TITLE = "The rankings against the dig results"
 
 
 def channels(site: SiteAnalysis) -> Listing:
@@ -40,8 +39,8 @@ def channels(site: SiteAnalysis) -> Listing:
         for name, values in site.reliability.items()
     ]
     caption = (
-        f"Reliability is the channel, of {gates}, at which a decay turns ragged. The ranking "
-        "uses the site's mean for each axis."
+        f"Reliability is the channel, of {gates}, at which a decay turns ragged. The L1 and "
+        "L123 matches use the site's mean for each axis."
     )
     return Listing(
         "Reliability and channel ranges",
@@ -71,19 +70,6 @@ def reliability_by_channel(site: SiteAnalysis) -> Chart:
     )
 
 
-def cannot_analyze(site: SiteAnalysis) -> Listing | None:
-    rows = [
-        [name, problem] for name, problem in zip(site.ids, site.problems, strict=True) if problem
-    ]
-    caption = (
-        f"{len(rows):,} of {len(site.ids):,} anomalies. They head the dig list, which names them "
-        "all, and must be dug."
-    )
-    return (
-        Listing("Cannot analyze", ["ID", "Why"], rows[:_MOST_PROBLEMS], caption) if rows else None
-    )
-
-
 def setup_note(setup: Setup) -> str:
     return (
         f"Inverted for a {setup.sensor.name} at a height of {setup.sensor.height_m:g} m "
@@ -95,7 +81,7 @@ def roc_before_and_after(check: ChannelCheck) -> Chart | Listing:
     if not check.has_both_classes:
         return areas_before_and_after(check)
     series = []
-    for (name, roc), color in zip(_rocs(check).items(), (GREY, BLUE), strict=True):
+    for (name, roc), color in zip(_rocs(check).items(), (GREY, BLUE, RED), strict=True):
         at = thin(np.arange(len(roc.toi)))
         series.append(
             Series("line", f"{name}: area {roc.area:.3f}", roc.fpf[at], roc.tpf[at], color)
@@ -112,7 +98,11 @@ def areas_before_and_after(check: ChannelCheck) -> Listing:
 
 
 def _rocs(check: ChannelCheck) -> dict[str, EmpiricalRoc]:
-    return {"All channels": check.all_channels, "Automatic ranges": check.automatic}
+    return {
+        "L123, all channels": check.all_channels,
+        "L123, automatic ranges": check.automatic,
+        "The dig list": check.dig_list,
+    }
 
 
 def _check_caption(check: ChannelCheck) -> str:
@@ -128,8 +118,10 @@ def _check_caption(check: ChannelCheck) -> str:
     return caption
 
 
-def size_against_decay(site: SiteAnalysis) -> Chart:
-    best, rest = np.split(site.dig_order, [max(1, len(site.dig_order) // 10)])
+def size_against_decay(site: SiteAnalysis, order: Ints) -> Chart:
+    """`order` is that of the dig list."""
+    order = order[np.isin(order, site.usable)]
+    best, rest = np.split(order, [max(1, len(order) // 10)])
     series = []
     for name, entries, color in (("The rest", thin(rest), BLUE), ("Best tenth", thin(best), RED)):
         size, decay = size_and_decay(site.matched[entries])
@@ -159,15 +151,15 @@ def size_against_decay(site: SiteAnalysis) -> Chart:
     )
 
 
-def polarizabilities(site: SiteAnalysis, entry: int) -> Chart:
+def polarizabilities(site: SiteAnalysis, entry: int, standing: str) -> Chart:
+    """`standing` says where the anomaly is in the dig list, and why."""
     name, library = [*site.library.items()][site.ranking.item[entry]]
     found, time_ms = np.abs(site.matched[entry]).astype(float), site.time_ms
     series = [Series("dashed", name, joined([time_ms] * 3), joined(library), GREY)]
     series += [Series("line", AXIS_NAMES[j], time_ms, found[j], PALETTE[j]) for j in range(3)]
     series.append(_ends(time_ms, found, POLARIZABILITY_TOLERANCE))
-    rank = int(np.flatnonzero(site.dig_order == entry)[0]) + 1
     depth = f", {site.depth_m[entry]:.2f} m deep" if np.isfinite(site.depth_m[entry]) else ""
-    caption = f"Rank {rank:,}, misfit {site.ranking.misfit[entry]:.2g}{depth}."
+    caption = f"{standing} L123 misfit {site.ranking.misfit[entry]:.2g}{depth}."
     return Chart(
         f"{site.ids[entry]} over its best match, {name}",
         TIME,

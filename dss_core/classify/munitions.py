@@ -1,0 +1,193 @@
+"""The munitions to look for, and what a site's plain matches say of their mix, depth and spread."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.special import ndtri
+
+from dss_core.arrays import Bools, Floats, Ints
+from dss_core.classify.likelihood import Spread, agreement
+from dss_core.classify.sources import Sources
+from dss_core.classify.windows import Windows
+
+# How far a fitted munition strays from its library entry, by its own variation and the fit's.
+AS_FITTED = Spread(size=0.22, axis=0.13, decay=0.06, rest=0.06)
+_LOOSELY = Spread(size=0.35, axis=0.18, decay=0.08, rest=0.06)
+_PLAIN_CHI_SQUARE, _CLEAR_SIGNAL = 14, 25  # of a plain match's 18 values, and over their errors
+_LOOSE_CHI_SQUARE, _USUAL_SIZE_SPREAD, _MOST_VARIATION = 10, 0.2, 2
+
+_FEW_MATCHES = 3
+_LEAST_DEPTH_M, _DEPTH_WITHOUT_MATCHES_M = 0.3, 0.35  # for a 37mm
+_UNSEEN_MATCHES, _UNSEEN_IN_ALL = 2, 8  # credited to each item, so that none drops out of the mix
+_UNEXPECTED_SHARE = 0.05
+_LARGER_BY = (3, 10)  # munitions that no library has, as multiples of the largest in it
+_LENGTH_OF_A_37MM_M, _LONGEST_M = 0.12, 0.6
+LARGE_OBJECT = "large object"
+
+
+@dataclass(frozen=True)
+class Library:
+    """(axis, gate) curves by name, in the survey's units."""
+
+    expected: dict[str, Floats]
+    others: dict[str, Floats] = field(default_factory=dict)  # known, but not said to be here
+    is_named: bool = True  # False where `expected` is merely everything that is known
+    of_a_37mm: Floats | None = None  # for a scale of length; None where the units are unknown
+    depths_m: Mapping[str, float] = field(default_factory=dict)  # clearance depths set by the user
+
+
+@dataclass(frozen=True)
+class Munitions:
+    """Arrays over items: first the `n_expected`, then those that might turn up unannounced."""
+
+    names: list[str]
+    n_expected: int
+    by_gate: Floats  # (item, axis, gate), in the survey's units
+    curves: Floats  # (item, axis, window), in the units of `Windows`
+    share: Floats  # of the site's munitions; 0 for an item that is only watched for
+    depth_m: Floats  # the clearance depth
+    depth_is_set: Bools  # by the user, not by the site's matches
+    length_m: Floats
+    n_matches: Ints
+    variation: float  # a factor, from 1 up, on how much the seeds vary
+    is_plain_match: Bools  # over anomalies
+    may_be_munition: Bools  # over anomalies: too like one to serve as a host
+
+
+def munitions_at(sources: Sources, windows: Windows, library: Library) -> Munitions:
+    """Read the site's own plain matches, which are most of its munitions."""
+    expected, others = library.expected, library.others
+    if not library.is_named:
+        unlikely = _lost_among_clutter(sources, windows, library)
+        others = others | {name: expected[name] for name in unlikely}
+        expected = {name: curves for name, curves in expected.items() if name not in unlikely}
+    known = np.array([*expected.values(), *others.values()])
+    largest = known[windows.of_curves(known).sum(axis=(1, 2)).argmax()]
+    by_gate = _in_order(np.concatenate([known, np.multiply.outer(_LARGER_BY, largest)]), windows)
+    names = [*expected, *others, *(LARGE_OBJECT for _ in _LARGER_BY)]
+    curves, is_expected = windows.of_curves(by_gate), np.arange(len(names)) < len(expected)
+
+    sizes = curves[:, 0].sum(axis=1)
+    if library.of_a_37mm is None:  # then the smallest munition is taken for one
+        sizes /= sizes[is_expected].min()
+    else:
+        sizes /= windows.of_curves(library.of_a_37mm)[0].sum()
+    match = _best_match(sources, windows, curves[is_expected], AS_FITTED)
+    is_plain = match.chi_square < _PLAIN_CHI_SQUARE
+    n_matches = np.bincount(match.item[is_plain], minlength=len(names))
+    seen_m = [match.depth_m[is_plain & (match.item == item)] for item in range(len(names))]
+    depth_m = [
+        library.depths_m.get(name) or _default_depth_m(seen, size)
+        for name, seen, size in zip(names, seen_m, sizes, strict=True)
+    ]
+    return Munitions(
+        names=names,
+        n_expected=len(expected),
+        by_gate=by_gate,
+        curves=curves,
+        share=_shares(n_matches, sizes, is_expected),
+        depth_m=np.array(depth_m),
+        depth_is_set=np.array([name in library.depths_m for name in names]),
+        length_m=np.minimum(_LENGTH_OF_A_37MM_M * np.cbrt(sizes), _LONGEST_M),
+        n_matches=n_matches,
+        variation=_variation(_best_match(sources, windows, curves[is_expected], _LOOSELY)),
+        is_plain_match=is_plain,
+        may_be_munition=match.chi_square < 2 * _PLAIN_CHI_SQUARE,
+    )
+
+
+def _in_order(by_gate: Floats, windows: Windows) -> Floats:
+    """With each item's axes as an inversion would order them."""
+    order = np.argsort(-windows.of_curves(by_gate).sum(axis=-1), axis=-1, kind="stable")
+    return np.take_along_axis(by_gate, order[..., None], axis=-2)
+
+
+def _default_depth_m(seen_m: Floats, size: float) -> float:
+    """Of n depths spread evenly down to D, the deepest is expected at D n / (n + 1).
+
+    So the default is the deepest match's times 1 + 2 / n, which also allows for deep ones that do
+    not match plainly. `size` is over a 37mm's. A signal falls as the sixth power of the distance
+    from the sensor, which scales the depths that are set for a 37mm.
+    """
+
+    def as_hard_as(depth_of_37mm_m: float) -> float:
+        return float((depth_of_37mm_m + 0.2) * size ** (1 / 6) - 0.2)
+
+    least_m = np.clip(as_hard_as(_LEAST_DEPTH_M), 0.1, _LEAST_DEPTH_M)
+    if len(seen_m) < _FEW_MATCHES or np.isnan(seen_m).any():
+        depth_m = np.fmax.reduce(seen_m, initial=as_hard_as(_DEPTH_WITHOUT_MATCHES_M))
+    else:
+        depth_m = seen_m.max() * (1 + 2 / len(seen_m))
+    return float(np.ceil(100 * max(depth_m, least_m) - 1e-6) / 100)
+
+
+def _shares(n_matches: Ints, sizes: Floats, is_expected: Bools) -> Floats:
+    """The expected items go by their matches. Larger ones that nobody named share a twentieth."""
+    unseen = np.full(len(sizes), min(_UNSEEN_MATCHES, _UNSEEN_IN_ALL / is_expected.sum()))
+    unseen[np.where(is_expected, sizes, np.inf).argmin()] = _UNSEEN_MATCHES
+    expected = is_expected * (n_matches + unseen)
+    unexpected = ~is_expected & (sizes > 1.5 * sizes[is_expected].min())
+    return np.asarray(
+        (1 - _UNEXPECTED_SHARE) * expected / expected.sum()
+        + _UNEXPECTED_SHARE * unexpected / unexpected.sum()
+    )
+
+
+def _lost_among_clutter(sources: Sources, windows: Windows, library: Library) -> list[str]:
+    """Items as small as clutter, which match here no more often than clutter does by chance.
+
+    Covering one would mean digging everything, so that takes the user's word. Decoys of twice and
+    half an item's size show how often clutter matches by chance.
+    """
+    assert library.of_a_37mm is not None  # only the built-in items go unnamed
+    half_a_37mm = windows.of_curves(library.of_a_37mm).sum() / 2
+    lost = []
+    for name, by_gate in library.expected.items():
+        curves = windows.of_curves(_in_order(by_gate, windows))
+        if curves.sum() > half_a_37mm or name in library.depths_m:
+            continue
+        own, *decoys = (
+            np.sum(
+                _best_match(sources, windows, by * curves[None], AS_FITTED).chi_square
+                < _PLAIN_CHI_SQUARE
+            )
+            for by in (1, 0.5, 2)
+        )
+        if own < 2 * max(decoys) + _FEW_MATCHES:
+            lost.append(name)
+    return [] if len(lost) == len(library.expected) else lost
+
+
+@dataclass(frozen=True)
+class _Match:
+    """Over anomalies: the best agreement of any clearly fitted object with any item."""
+
+    chi_square: Floats
+    item: Ints
+    depth_m: Floats
+    log_size: Floats
+
+
+def _best_match(sources: Sources, windows: Windows, curves: Floats, spread: Spread) -> _Match:
+    found = agreement(sources.curves, sources.std, curves, windows.log_time, spread)
+    is_clear = (sources.clearness > _CLEAR_SIGNAL)[..., None]
+    chi_square = np.where(is_clear, found.chi_square, np.inf)
+    likeliest = np.where(is_clear, found.log_likelihood, -np.inf).reshape(len(sources), -1)
+    best_object, item = np.divmod(likeliest.argmax(axis=1), len(curves))
+    each = np.arange(len(sources))
+    return _Match(
+        chi_square=chi_square[each, best_object, item],
+        item=item,
+        depth_m=-sources.places_m[each, best_object, 2],
+        log_size=found.log_size[each, best_object, item],
+    )
+
+
+def _variation(loose: _Match) -> float:
+    """Objects of a munition's shape and decay show how far its size strays at this site."""
+    strays = np.abs(loose.log_size[loose.chi_square < _LOOSE_CHI_SQUARE])
+    if len(strays) < 5:
+        return 1.0
+    spread = np.median(strays) / ndtri(0.75)
+    return float(np.clip(spread / _USUAL_SIZE_SPREAD, 1, _MOST_VARIATION))

@@ -1,0 +1,142 @@
+"""A survey's ranking, and what its synthetic seeds show, in words."""
+
+from dss_core.classify.reasons import Reason
+from dss_core.display.blocks import Answer, Block, Figure, Listing
+from dss_core.display.phrases import count, percent
+from dss_core.errors import name_some
+from dss_core.survey.ddd import FalseAlarmModel, SiteMetrics
+from dss_core.survey.ranked_list import RankedList, SeedEvidence
+
+_MOST_PROBLEMS = 200
+METHODS = {
+    "classifier": "The classifier",
+    "L123": "The L123 match of SERDP MR-2226",
+    "L1": "The L1 match of SERDP MR-2226",
+    "your own scores": "Your own scores",
+}
+_REASONS = {
+    Reason.MATCHES: "matches {item}",
+    Reason.MATCHES_BESIDE_CLUTTER: "a second object matches {item}",
+    Reason.MATCHES_UNEXPECTED: "matches {item}, which was not expected",
+    Reason.RESEMBLES: "somewhat like {item}",
+    Reason.LARGE_AND_SLOW: "large, and slow to decay",
+    Reason.COULD_HIDE_ONE: "the data cannot rule a munition out",
+    Reason.TOO_SMALL: "too small",
+    Reason.DECAYS_TOO_FAST: "decays too fast",
+    Reason.NOT_AXISYMMETRIC: "not axisymmetric",
+    Reason.NO_MATCH: "matches no munition",
+}
+
+
+def reasons(ranked: RankedList) -> list[str]:
+    """For each anomaly, why it stands where it does."""
+    texts = [_REASONS[each[0]].format(item=each[1]) if each else "" for each in ranked.reasons]
+    for anomaly, size in ranked.look_alikes.items():
+        texts[anomaly] = f"one of {size} axisymmetric look-alikes that match nothing"
+    return texts
+
+
+def standing(ranked: RankedList, anomaly: int) -> str:
+    rank, reason = ranked.order.tolist().index(anomaly) + 1, reasons(ranked)[anomaly]
+    return f"Rank {rank:,}: {reason}." if reason else f"Rank {rank:,}."
+
+
+def basis(seeds: SeedEvidence) -> str:
+    """What a verdict on these seeds covers. It travels with the dig list."""
+    depths = [f"{each.name} to {each.depth_m:g} m" for each in seeds.coverage]
+    return f"{seeds.n_seeds:,} synthetic seeds: {name_some(depths, len(depths))}"
+
+
+def blocks(ranked: RankedList, ids: list[str], metrics: SiteMetrics) -> list[Block | None]:
+    seeds = ranked.seeds
+    return [
+        answer(ranked, metrics),
+        _coverage(seeds) if seeds else None,
+        cannot_analyze(ranked, ids),
+    ]
+
+
+def answer(ranked: RankedList, metrics: SiteMetrics) -> Answer:
+    n_all, n_ranked, seeds = len(ranked.problems), len(ranked.order), ranked.seeds
+    notes = []
+    if ranked.look_alikes:
+        notes.append(
+            f"{count(len(ranked.look_alikes), 'training dig')} must be made before a stop, each "
+            "for a group of axisymmetric look-alikes that match nothing."
+        )
+    if seeds is None:
+        text = (
+            f"{METHODS[ranked.method]} ranks {n_ranked:,} of {n_all:,} anomalies. It has no "
+            "synthetic seeds, so the stop point will come from the finds alone."
+        )
+        return Answer("The dig list", text, notes=notes)
+
+    n_digs = seeds.stop_rank + n_all - n_ranked + len(ranked.look_alikes)
+    figures = [
+        Figure("Proposed stop", f"rank {seeds.stop_rank:,}", f"at {percent(seeds.confidence)}"),
+        Figure("Digs", f"{n_digs:,}", f"{n_digs / n_all:.0%} of {n_all:,} anomalies"),
+        Figure("Munitions expected", f"{seeds.n_expected:,}", "or things much like them"),
+        Figure("False alarm rate", f"{seeds.false_alarm_rate:.0%}", _by_the_ddd(metrics)),
+    ]
+    if seeds.not_covered:
+        notes.append(
+            f"The stop point does not cover {name_some(seeds.not_covered, 12)}. Name any of those "
+            "that may be here."
+        )
+    notes.append(
+        "The seeds are synthetic: library items, varied by illustrative amounts, and buried in "
+        "this site's own soundings. Finds that rank worse than they do will move the stop point."
+    )
+    text = (
+        f"{METHODS[ranked.method]} ranked the anomalies together with {seeds.n_seeds:,} synthetic "
+        f"seeds. By those, digging to rank {seeds.stop_rank:,} leaves no munition with "
+        f"{percent(seeds.confidence)} confidence."
+    )
+    return Answer(
+        f"Expect to dig {n_digs / n_all:.0%} of the list", text, figures=figures, notes=notes
+    )
+
+
+def cannot_analyze(ranked: RankedList, ids: list[str]) -> Listing | None:
+    rows = [[name, problem] for name, problem in zip(ids, ranked.problems, strict=True) if problem]
+    caption = (
+        f"{len(rows):,} of {len(ids):,} anomalies. They head the dig list, which names them all, "
+        "and must be dug."
+    )
+    return (
+        Listing("Cannot analyze", ["ID", "Why"], rows[:_MOST_PROBLEMS], caption) if rows else None
+    )
+
+
+def _by_the_ddd(metrics: SiteMetrics) -> str:
+    if metrics.ddd is None:
+        return "at the last munition"
+    rate = FalseAlarmModel.from_published().predict(metrics.ddd, metrics.error_factor)[0]
+    return f"at the last munition; the DDD suggests {rate:.0%}"
+
+
+def _coverage(seeds: SeedEvidence) -> Listing:
+    rows = [
+        [
+            each.name,
+            f"{each.n_matches:,}",
+            f"{each.depth_m:g} m" + (" (as set)" if each.depth_is_set else ""),
+            percent(each.share_found),
+            f"{each.false_alarm_rate:.0%}",
+        ]
+        for each in seeds.coverage
+    ]
+    return Listing(
+        "How deep the claim holds",
+        [
+            "Munition",
+            "Plain matches",
+            "Holds to",
+            "Seeds before the stop",
+            "Clutter dug to find 99%",
+        ],
+        rows,
+        "By default a munition is seeded a little deeper than its deepest match here. Set the "
+        "clearance depth that your project requires.",
+        wide=True,
+    )

@@ -1,0 +1,27 @@
+"""From soundings to a verdict with synthetic seeds, on the pages."""
+
+from playwright.sync_api import expect
+from serving import choose, download
+
+
+def test_the_example_is_ranked_as_chosen_and_goes_on_to_a_verdict(page):
+    page.goto("/difficulty")
+    ranking = page.locator("#site-ranking")
+    expect(ranking).to_contain_text("Proposed stop", timeout=60_000)
+    page.get_by_role("button", name="Ranking and clearance depths").click()
+    page.get_by_label("Clear 37mm to (m)").fill("30")
+    page.keyboard.press("Enter")
+    expect(ranking).to_contain_text("The clearance depth is 30")
+    expect(page.locator("#site-answer")).to_contain_text("DDD")
+    page.get_by_label("Clear 37mm to (m)").fill("")
+    page.keyboard.press("Enter")
+    expect(ranking).to_contain_text("Proposed stop")
+
+    choose(page, "Rank by", "The L1 match of SERDP MR-2226")
+    expect(ranking).to_contain_text("It has no synthetic seeds")
+    expect(page.get_by_label("Last channel")).to_be_visible()
+    assert b"synthetic_ppb" not in download(page, "#site-list-csv")
+    choose(page, "Rank by", "The classifier")
+    expect(ranking).to_contain_text("Proposed stop")
+    page.click("#site-to-stop-dig")
+    expect(page.locator("#stop-answer")).to_contain_text("synthetic seeds")

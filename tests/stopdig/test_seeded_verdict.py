@@ -1,0 +1,108 @@
+"""The verdict on a list that carries the evidence of synthetic seeds."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dss_core import Goal, assess_list, read_dig_list
+from dss_core.classify.classifier import synthetic_share
+from dss_core.stopdig.calibration import replay_verdict
+from dss_core.stopdig.formats.evidence import evidence_columns
+from dss_core.stopdig.seeded_tail import SeededTail
+from dss_core.stopdig.sites import Truth
+
+
+def seeded_list(rng, *, n_toi=40, harder_by=0.0, n=800):
+    """Clutter scores N(0, 1), and seeds N(4.5, 1). The `result` column holds the whole truth."""
+    scores = rng.normal(0, 1, n)
+    scores[:n_toi] += 4.5 - harder_by
+    share = synthetic_share(scores, rng.normal(4.5, 1, 3000), np.full(3000, 1 / 3000))
+    order = np.argsort(-scores)
+    ids = [f"A{i}" for i in order]
+    return pd.DataFrame(
+        {"id": ids, "rank": range(1, n + 1), "result": np.where(order < n_toi, "TOI", "clutter")}
+        | evidence_columns(ids, share[order], "3,000 synthetic seeds")
+    )
+
+
+def dug_to(table, rank):
+    return table.assign(result=table["result"].where(table["rank"] <= rank))
+
+
+@pytest.fixture
+def table():
+    return dug_to(seeded_list(np.random.default_rng(0)), 150)
+
+
+def test_by_the_seeds_alone_none_is_left_with_the_chance_r_to_the_k_plus_one():
+    share = np.linspace(1, 0, 1001)
+    model = SeededTail(np.full(9, 0.5), share, n_expected=9, assumption="as the seeds")
+    assert model.confidence(990) == pytest.approx(0.99**10)
+
+
+@pytest.mark.parametrize(("n_toi", "harder_by"), [(40, 0), (3, 0), (40, 1)])
+def test_it_misses_no_more_than_it_says(n_toi, harder_by):
+    rng, missed, shares = np.random.default_rng(n_toi + harder_by), 0, []
+    for _ in range(120):
+        whole = seeded_list(rng, n_toi=n_toi, harder_by=harder_by)
+        digs = read_dig_list(whole, whole_list=True).digs
+        dug = replay_verdict(Truth(digs), Goal(), 0.95)
+        missed += np.any(digs.toi & ~dug)
+        shares.append(dug.mean())
+    assert missed <= 11  # at a rate of 5%, more has a chance of 2%
+    assert harder_by or np.mean(shares) < 0.25
+
+
+def test_there_is_a_stop_point_before_any_digging(table):
+    before, after = assess_list(dug_to(table, 0)), assess_list(dug_to(table, 60))
+    assert before.decision == "continue"
+    assert before.dig_to_rank == pytest.approx(after.dig_to_rank, rel=0.3)
+
+
+@pytest.mark.parametrize("find", ["TOI", "seed"])
+def test_late_finds_lower_the_confidence_and_it_says_why(table, find):
+    usual = assess_list(table)
+    table.loc[[100, 120, 140], "result"] = find
+    late = assess_list(table)
+    assert (usual.decision, late.decision) == ("stop", "continue")
+    assert late.confidence_now < 0.5
+    assert "synthetic seeds" in str(late)
+    assert "worse" in str(late)
+    assert "worse" not in str(usual)
+
+
+def test_one_of_few_finds_far_behind_the_seeds_withholds_the_verdict():
+    table = dug_to(seeded_list(np.random.default_rng(0), n_toi=3), 500)
+    assert assess_list(table).decision == "stop"
+    table.loc[300, "result"] = "TOI"
+    assert assess_list(table).decision == "no verdict"
+    assert "far worse than the synthetic seeds" in str(assess_list(table))
+
+
+def test_sorting_the_rows_and_respelling_the_headers_change_nothing(table):
+    shuffled = table.sample(frac=1, random_state=0).replace(" ", "\N{NO-BREAK SPACE}", regex=True)
+    shuffled.columns = shuffled.columns.str.title().str.replace("_", " ")
+    assert assess_list(shuffled).assessment.claim == assess_list(table).assessment.claim
+
+
+def test_an_early_anomaly_that_is_moved_down_must_still_be_dug(table):
+    table.loc[20, ["rank", "result"]] = 801, None
+    verdict = assess_list(table.assign(rank=table["rank"].rank().astype(int)))
+    assert (verdict.decision, verdict.dig_to_rank) == ("continue", 800)
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        (lambda t: t.assign(rank=[*range(1, 151), *range(800, 150, -1)]), "another order"),
+        (lambda t: t.assign(synthetic_ppb=t["synthetic_ppb"] // 2), "edited"),
+        (lambda t: t[:700], "removed"),
+        (lambda t: t.drop(columns="synthetic_basis"), "missing"),
+        (lambda t: pd.concat([t, pd.DataFrame({"id": ["new"], "rank": [801]})]), "not ranked with"),
+    ],
+)
+def test_spoilt_evidence_is_dropped_with_the_reason(table, change, reason):
+    changed = change(table)
+    verdict, by_ranks = assess_list(changed), assess_list(changed[["id", "rank", "result"]])
+    assert reason in " ".join(verdict.file.notes)
+    assert verdict.assessment.claim == by_ranks.assessment.claim
