@@ -19,7 +19,7 @@ from dss_core.classify.windows import Windows
 from dss_core.runtime.executor import run_briefly
 
 _SEEDS_FOR_EACH_MATCH, _MOST_SEEDS = 50, 16_000
-_SEEDS_FOR_EACH_ANOMALY, _FEWEST_SEEDS = 10, (200, 2000)  # a floor, for sites with few matches
+_SEEDS_FOR_EACH_ANOMALY, _FEWEST_SEEDS = 3, (200, 2000)  # a floor, for sites with few matches
 _LEAST_CLUTTER = 40  # anomalies, to learn from; with fewer, the match alone ranks them
 _COHERENT = 2.5  # an error shared by six windows counts about this many times one that is not
 _USUAL_ODDS = 0.05  # of a munition, before its sounding is seen

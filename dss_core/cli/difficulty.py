@@ -108,6 +108,10 @@ def _refuse_what_does_not_apply(args: Namespace, kind: Kind) -> None:
         )
     if args.ranking not in (None, "classifier"):
         options.refuse_options(args, *_FOR_SEEDS, "--seed", because="a match has no seeds")
+        if args.library and not (args.item or args.scenario):
+            options.refuse_options(
+                args, "--to-built-in", because="this match uses nothing built-in"
+            )
     if not args.scores:
         options.refuse_options(args, "--toi-score", because="there are no --scores")
     if not (args.dig_list or args.scenario or args.report or args.seeded_soundings):

@@ -54,6 +54,7 @@ def layout() -> Component:
     return section(
         "Does the confidence hold?",
         "Simulates 1,000 sites that could have given your digs, digs each one by every rule, "
-        "and counts the TOI left behind.",
+        "and counts the TOI left behind. It checks the verdict from ranks alone, "
+        "with no synthetic seeds.",
         _PANEL.layout(),
     )

@@ -58,7 +58,10 @@ def contents():
         ("difficulty pol.csv --sensor MPV", "--sensor does not apply"),
         ("difficulty pol.csv --height 0", "--height does not apply"),
         ("difficulty pol.csv --scenario out.toml", "--scenario does not apply"),
-        ("difficulty pol.csv --library mine.csv --to-built-in 1", "--to-built-in does not apply"),
+        (
+            "difficulty pol.csv --library mine.csv --to-built-in 1 --ranking L1",
+            "--to-built-in does not apply",
+        ),
         ("difficulty metrics.csv --item 37mm", "--item does not apply"),
         ("difficulty metrics.csv --results truth.csv", "--results does not apply"),
         ("difficulty metrics.csv --force", "--force does not apply"),
