@@ -1,6 +1,6 @@
 """How far the classifier and its seeds dig, and how often they leave a TOI, on random surveys.
 
-    python -m benchmarks.ranking [--surveys 300] [--keep FOLDER]
+    python -m benchmarks.ranking [--surveys 460] [--keep FOLDER]
 
 Each survey is written by `simulate-site`. The steps of `difficulty --dig-list` write two lists from
 one inversion: the classifier's and the L123 match's. Each file is read back and dug as its verdict
@@ -28,16 +28,16 @@ from dss_core.stopdig.sites import Truth
 from dss_core.survey.entry import Workup
 from dss_core.survey.ranked_list import RankingOptions
 
-FIRST_SEED = 10_000  # the method was developed on surveys with seeds below 1,000
+FIRST_SEED = 20_000  # the method was developed on surveys with lower seeds
 KINDS = {
     "field-like": {},
     "1.7 times the imperfections": {"harsher": 1.7},
     "four unexpected, 57mm to 155mm": {"unexpected": UNEXPECTED},
     "four unexpected 20mm": {"unexpected": {"20mm": 0.2}},
 }
-# Indices, taken in turn. TEMTADS 5x5 has one survey in 23, as it takes seven times as long.
-_KIND_IN_TURN = (0, 1, 0, 2, 0, 0, 1, 0, 2, 0, 0, 1, 0, 2, 0, 3, 0, 1, 2, 0)
-_SENSOR_IN_TURN = (*(0, 1, 2) * 7, 0, 3)
+# Indices, taken in turn. TEMTADS 5x5 has one survey in 22, as it takes seven times as long.
+_KIND_IN_TURN = (*(0, 1, 0, 0, 2, 0) * 3, 0, 1, 0, 3, 0)
+_SENSOR_IN_TURN = (*(0, 1, 2) * 7, 3)
 CONFIDENCES = (0.9, 0.95, 0.99)
 
 
@@ -117,7 +117,7 @@ def print_tables(rows):
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--surveys", type=int, default=300)
+    parser.add_argument("--surveys", type=int, default=460)
     parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
     parser.add_argument("--keep", type=Path, metavar="FOLDER")
     args = parser.parse_args()

@@ -3,48 +3,66 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import ceil
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from dss_core.arrays import Floats, Ints
-from dss_core.classify.features import Description, Yardstick, describe, log_odds_of_a_munition
-from dss_core.classify.learning import cross_fitted_scores
+from dss_core.arrays import Floats
+from dss_core.classify.features import Matches, Yardstick, describe, describe_as_split, match
+from dss_core.classify.learning import FOLDS, cross_fitted_scores
 from dss_core.classify.matched_filter import MatchedFilter
 from dss_core.classify.munitions import Library, Munitions, munitions_at
 from dss_core.classify.seeds import SeedBatch, Seeds, Site, buried, draw_seeds
 from dss_core.classify.sources import Sources
+from dss_core.classify.synthetic_clutter import SyntheticClutter, draw_clutter
 from dss_core.classify.windows import Windows
 from dss_core.runtime.executor import run_briefly
 
-_SEEDS_FOR_EACH_MATCH, _MOST_SEEDS = 50, 16_000
+_SEEDS_FOR_EACH_MATCH, _MOST_SEEDS = 40, 14_000
 _SEEDS_FOR_EACH_ANOMALY, _FEWEST_SEEDS = 3, (200, 2000)  # a floor, for sites with few matches
 _LEAST_CLUTTER = 40  # anomalies, to learn from; with fewer, the match alone ranks them
+_MOST_CLUTTER = 12_000  # anomalies to learn from; more only take longer
+_SEEDS_FOR_EACH_PIECE, _PIECES_WEIGH = 4, 0.4  # of synthetic clutter; in all, against the real
+_LEAST_SEED_WEIGHT = 1e-5  # so that an item that is only watched for is learnt too
 _COHERENT = 2.5  # an error shared by six windows counts about this many times one that is not
 _USUAL_ODDS = 0.05  # of a munition, before its sounding is seen
-_BATCH_VALUES, _BLOCK = 50_000, 100
+_BATCH_VALUES, _FILTERED_AT_ONCE, _DESCRIBED_AT_ONCE = 50_000, 100, 600
 _WORST_SEEDS = 100  # whose weight stands for that of one more seed, not drawn
 
 
 class Seeding(Sequence[SeedBatch]):
-    """A site's seeds, as batches to be fitted. The same `random_seed` buries the same ones."""
+    """A site's seeds and then its synthetic clutter, as batches to be fitted.
+
+    The same `random_seed` buries the same ones.
+    """
 
     def __init__(self, site: Site, library: Library, random_seed: int) -> None:
         self.site, self.random_seed = site, random_seed
-        self.munitions = munitions_at(site.sources, site.windows, library)
+        self.munitions = munitions = munitions_at(site.sources, site.windows, library)
+        rng = np.random.default_rng(random_seed)
         fewest = np.clip(_SEEDS_FOR_EACH_ANOMALY * len(site.data), *_FEWEST_SEEDS)
-        n = np.clip(_SEEDS_FOR_EACH_MATCH * self.munitions.n_matches.sum(), fewest, _MOST_SEEDS)
-        self.seeds = draw_seeds(site, self.munitions, int(n), np.random.default_rng(random_seed))
-        self._size = max(1, _BATCH_VALUES // site.data[0].size)
+        n = int(np.clip(_SEEDS_FOR_EACH_MATCH * munitions.n_matches.sum(), fewest, _MOST_SEEDS))
+        self.seeds = draw_seeds(site, munitions, n, rng)
+        self.fold = rng.permutation(len(site.data)) % FOLDS  # of each anomaly
+        self.clutter = None
+        if np.sum(~munitions.is_plain_match) >= _LEAST_CLUTTER:
+            self.clutter = draw_clutter(site, munitions, self.fold, n // _SEEDS_FOR_EACH_PIECE, rng)
+
+        size = max(1, _BATCH_VALUES // site.data[0].size)
+        self.seed_batches = [self.seeds[block] for block in _blocks(len(self.seeds), size)]
+        self.batches: list[Seeds | SyntheticClutter] = [*self.seed_batches]
+        if self.clutter:
+            self.batches += [self.clutter[block] for block in _blocks(len(self.clutter), size)]
 
     def __len__(self) -> int:
-        return ceil(len(self.seeds) / self._size)
+        return len(self.batches)
 
     def __getitem__(self, index: Any) -> Any:
-        if not 0 <= index < len(self):
-            raise IndexError(index)
-        return buried(self.site, self.munitions, self.seeds_of(index))
+        site, batch = self.site, self.batches[index]
+        if isinstance(batch, Seeds):
+            return SeedBatch(site.sensor, site.windows, buried(site, self.munitions, batch))
+        return SeedBatch(site.sensor, site.windows, batch.soundings(site))
 
     @property
     def mark(self) -> str:
@@ -52,8 +70,9 @@ class Seeding(Sequence[SeedBatch]):
         drawn = np.array([self.seeds.item, self.seeds.host, np.rint(1000 * self.seeds.depth_m)])
         return hashlib.sha256(drawn.astype("<i8").tobytes()).hexdigest()[:4]
 
-    def seeds_of(self, index: int) -> Seeds:
-        return self.seeds[index * self._size : (index + 1) * self._size]
+
+def _blocks(n: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, n, size)]
 
 
 @dataclass(frozen=True)
@@ -62,53 +81,95 @@ class Scores:
 
     of_anomalies: Floats
     of_seeds: Floats
-    description: Description  # of the anomalies
+    matches: Matches  # of the anomalies
 
 
 def score_with_seeds(seeding: Seeding, fitted: Sources) -> Scores:
-    """`fitted` holds the sources of each seeded sounding.
+    """`fitted` holds the sources of each of the seeding's soundings."""
+    site, n = seeding.site, len(seeding.site.sources)
+    every = Sources.joined([site.sources, fitted])
+    with threadpool_limits(1):  # blocks of soundings are the parallel work
+        feature_sets, matches = _described(seeding, every)
+        scores = matches.log_odds
+        if seeding.clutter:
+            in_the_data = _filtered(seeding, fitted)
+            learnt = _learnt(seeding, [np.hstack([each, in_the_data]) for each in feature_sets])
+            # Trees score all that are plainly munitions alike; the match itself orders those.
+            scores = learnt + 0.01 * matches.log_odds
+    of_seeds = scores[n : n + len(seeding.seeds)]
+    return Scores(of_anomalies=scores[:n], of_seeds=of_seeds, matches=matches.of_first(n))
 
-    The score is the mean of two that are learnt apart. One takes each object's location as known,
-    and is the sharper where that holds. The other allows for its error, which is large where
-    objects overlap.
+
+def _described(seeding: Seeding, sources: Sources) -> tuple[list[Floats], Matches]:
+    """Two sets of features, which are learnt apart.
+
+    One takes each object's location as known, and is the sharper where that holds. The other
+    allows for its error, which is large where objects overlap.
     """
-    site, munitions = seeding.site, seeding.munitions
-    both = Sources.joined([site.sources, fitted])
-    wary = replace(both, std=np.hypot(both.std, _COHERENT * both.shift_std))
-    n = len(site.sources)
-    descriptions = run_briefly(
-        lambda each: describe(each, Yardstick.of(each[:n], site.windows, munitions)), [both, wary]
-    )
-    in_the_data = _filtered(seeding, fitted)
-    descriptions = [replace(d, features=np.hstack([d.features, in_the_data])) for d in descriptions]
-    return _learnt(descriptions, munitions, seeding.seeds.host, seeding.random_seed)
+    site = seeding.site
+
+    def wary(sharp: Sources) -> Sources:
+        return replace(sharp, std=np.hypot(sharp.std, _COHERENT * sharp.shift_std))
+
+    by = Yardstick.of(site.sources, site.windows, seeding.munitions)
+    by_wary = Yardstick.of(wary(site.sources), site.windows, seeding.munitions)
+
+    def of_block(block: slice) -> tuple[Floats, Floats, Matches]:
+        sharp, matches = describe(sources[block], by)
+        with_errors, _ = describe(wary(sources[block]), by_wary)
+        as_split = describe_as_split(sources[block], by, matches)
+        return np.hstack([sharp, as_split]), np.hstack([with_errors, as_split]), matches
+
+    blocks = run_briefly(of_block, _blocks(len(sources), _DESCRIBED_AT_ONCE))
+    *feature_sets, matches = zip(*blocks, strict=True)
+    return [np.concatenate(each) for each in feature_sets], Matches.joined(matches)
 
 
 def _filtered(seeding: Seeding, fitted: Sources) -> Floats:
-    """The matched filter's features, for the anomalies and then the seeds."""
+    """The matched filter's features, for the anomalies and then the seeding's soundings."""
     site, munitions = seeding.site, seeding.munitions
     matched = MatchedFilter.of(site, munitions, np.random.default_rng([seeding.random_seed, 2]))
+    starts = np.cumsum([0, *map(len, seeding.batches)])
 
     def of_anomalies(block: slice) -> Floats:
         return matched.features(site.data[block], site.sources[block])
 
-    def of_seeds(block: slice) -> Floats:
-        return matched.features(buried(site, munitions, seeding.seeds[block]).data, fitted[block])
-
-    def blocks(n: int) -> list[slice]:
-        return [slice(start, start + _BLOCK) for start in range(0, n, _BLOCK)]
+    def of_batch(index: int) -> Floats:
+        return matched.features(seeding[index].data, fitted[starts[index] : starts[index + 1]])
 
     return np.concatenate(
-        run_briefly(of_anomalies, blocks(len(site.data)))
-        + run_briefly(of_seeds, blocks(len(fitted)))
+        run_briefly(of_anomalies, _blocks(len(site.data), _FILTERED_AT_ONCE))
+        + run_briefly(of_batch, range(len(seeding)))
     )
+
+
+def _learnt(seeding: Seeding, feature_sets: list[Floats]) -> Floats:
+    """The mean score from each set, whose rows are anomalies, seeds, then synthetic clutter.
+
+    Seeds are learnt against both kinds of clutter: the real is every anomaly but the plain matches.
+    A seed counts as the square root of its weight, between how often it occurs and was drawn.
+    """
+    seeds, clutter, n = seeding.seeds, seeding.clutter, len(seeding.fold)
+    assert clutter is not None
+    rng = np.random.default_rng([seeding.random_seed, 1])
+    is_taught = ~seeding.munitions.is_plain_match & (rng.random(n) < _MOST_CLUTTER / n)
+    of_seeds = np.sqrt(np.maximum(seeds.weight, _LEAST_SEED_WEIGHT))
+    of_pieces = np.full(len(clutter), _PIECES_WEIGH * is_taught.sum() / len(clutter))
+    weight = np.concatenate([is_taught.astype(float), of_seeds / of_seeds.mean(), of_pieces])
+    is_seed = np.repeat([False, True, False], [n, len(seeds), len(clutter)])
+    fold = seeding.fold[np.concatenate([np.arange(n), seeds.host, clutter.host])]
+    scores = [
+        cross_fitted_scores(features, is_munition=is_seed, weight=weight, fold=fold)
+        for features in feature_sets
+    ]
+    return np.asarray(np.mean(scores, axis=0))
 
 
 def with_own_scores(seeding: Seeding, of_anomalies: Floats, of_seeds: Floats) -> Scores:
     """From another classifier, which must not have been trained on these seeds."""
     site = seeding.site
     by = Yardstick.of(site.sources, site.windows, seeding.munitions)
-    return Scores(of_anomalies, of_seeds, describe(site.sources, by))
+    return Scores(of_anomalies, of_seeds, match(site.sources, by))
 
 
 def score_without_soundings(sources: Sources, windows: Windows, munitions: Munitions) -> Scores:
@@ -117,24 +178,9 @@ def score_without_soundings(sources: Sources, windows: Windows, munitions: Munit
     With no soundings there are no seeds, and so nothing to learn from.
     """
     sources = replace(sources, std=np.hypot(sources.std, sources.shift_std))
-    by = Yardstick.of(sources, windows, munitions)
-    log_odds = log_odds_of_a_munition(sources, by) + np.log(_USUAL_ODDS)
-    return Scores(log_odds, of_seeds=np.zeros(0), description=describe(sources, by))
-
-
-def _learnt(
-    descriptions: list[Description], munitions: Munitions, host: Ints, random_seed: int
-) -> Scores:
-    """Each description is of the anomalies and then the seeds."""
-    is_clutter, first = ~munitions.is_plain_match, descriptions[0]
-    scores = first.log_odds
-    if is_clutter.sum() >= _LEAST_CLUTTER:
-        rng = np.random.default_rng([random_seed, 1])
-        learnt = [cross_fitted_scores(d.features, is_clutter, host, rng) for d in descriptions]
-        # Trees score all that are plainly munitions alike; the match itself then orders those.
-        scores = np.mean(learnt, axis=0) + 0.01 * first.log_odds
-    n = len(is_clutter)
-    return Scores(of_anomalies=scores[:n], of_seeds=scores[n:], description=first.of_first(n))
+    matches = match(sources, Yardstick.of(sources, windows, munitions))
+    log_odds = matches.log_odds_of_any + np.log(_USUAL_ODDS)
+    return Scores(log_odds, of_seeds=np.zeros(0), matches=matches)
 
 
 def synthetic_share(anomaly_scores: Floats, seed_scores: Floats, weight: Floats) -> Floats:

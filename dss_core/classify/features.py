@@ -1,11 +1,13 @@
 """What the classifier sees of a sounding: match, size, decay and symmetry, within their errors."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import logsumexp
 
 from dss_core.arrays import Floats, Ints
+from dss_core.classify.joined_objects import joined_in_pairs
 from dss_core.classify.likelihood import Agreement, Spread, agreement, soft_log
 from dss_core.classify.munitions import AS_FITTED, Munitions
 from dss_core.classify.sources import MODEL, Sources
@@ -15,6 +17,7 @@ _OF_CLUTTER = Spread(size=1.3, axis=0.7, decay=0.5, rest=0.2)
 _HOPELESS = -50  # the log odds of an object that is absent
 _EARLY, _CLEAREST, _LATE = slice(None, 2), slice(None, 3), slice(-2, None)  # of the windows
 _OFFSET_ERROR_M, _DEPTH_ERROR_M = 0.06, 0.08
+_ONE_ITEM_M = 0.15  # two objects further apart than this are less and less likely to be one
 
 
 @dataclass(frozen=True)
@@ -39,16 +42,20 @@ class Yardstick:
 
 
 @dataclass(frozen=True)
-class Description:
+class Matches:
     """Arrays over soundings."""
 
-    features: Floats  # (sounding, feature)
     best_object: Ints  # the one most like a munition, expected or not
     best_item: Ints
     log_odds: Floats  # that it is that item, and not clutter
+    log_odds_of_any: Floats  # for the likeliest object, over the munitions in their shares
 
-    def of_first(self, n: int) -> "Description":
-        return Description(*(values[:n] for values in vars(self).values()))
+    @classmethod
+    def joined(cls, parts: Iterable["Matches"]) -> "Matches":
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def of_first(self, n: int) -> "Matches":
+        return Matches(*(values[:n] for values in vars(self).values()))
 
 
 @dataclass(frozen=True)
@@ -66,9 +73,13 @@ class _Objects:
     surely_late: Floats  # the late size less one error, where the object could be a munition's
 
 
-def describe(sources: Sources, by: Yardstick) -> Description:
-    """Of three objects: the most like a munition, the slowest, and that of the one-object model."""
-    objects, each = _objects(sources, by), np.arange(len(sources))
+def describe(sources: Sources, by: Yardstick) -> tuple[Floats, Matches]:
+    """(sounding, feature), and the matches that were found on the way.
+
+    Three objects are described: the most like a munition, the slowest, and that of the one-object
+    model.
+    """
+    objects = _objects(sources, by)
     likeliest, slowest = objects.log_odds.argmax(axis=1), objects.surely_late.argmax(axis=1)
     features = [
         objects.by_item[..., by.munitions.n_expected :].max(axis=(1, 2)),
@@ -78,20 +89,39 @@ def describe(sources: Sources, by: Yardstick) -> Description:
         *_of_one_object(objects, np.zeros_like(slowest)),
         *_of_the_fit(sources, objects),
     ]
-    by_pair = objects.by_item.reshape(len(sources), -1)
-    best_object, best_item = np.divmod(by_pair.argmax(axis=1), len(by.munitions.names))
-    return Description(
-        features=np.nan_to_num(np.column_stack(features)),
+    return np.nan_to_num(np.column_stack(features)), _matches(objects, by.munitions)
+
+
+def describe_as_split(sources: Sources, by: Yardstick, whole: Matches) -> Floats:
+    """(sounding, feature), of the two objects whose sum is most like a munition."""
+    joined = joined_in_pairs(sources)
+    objects = _objects(joined.sources, by)
+    log_odds = objects.log_odds - 10 * np.fmax(joined.apart_m / _ONE_ITEM_M - 1, 0)
+    best = log_odds.argmax(axis=1)
+    at = np.arange(len(best)), best
+    features = [
+        *_of_one_object(objects, best),
+        joined.apart_m[at],
+        joined.balance[at],
+        log_odds[at],
+        np.maximum(log_odds[at], whole.log_odds),
+    ]
+    return np.nan_to_num(np.column_stack(features))
+
+
+def match(sources: Sources, by: Yardstick) -> Matches:
+    return _matches(_objects(sources, by), by.munitions)
+
+
+def _matches(objects: _Objects, munitions: Munitions) -> Matches:
+    by_pair = objects.by_item.reshape(len(objects.by_item), -1)
+    best_object, best_item = np.divmod(by_pair.argmax(axis=1), len(munitions.names))
+    return Matches(
         best_object=best_object,
         best_item=best_item,
-        log_odds=objects.by_item[each, best_object, best_item].astype(float),
+        log_odds=by_pair.max(axis=1).astype(float),
+        log_odds_of_any=logsumexp(objects.by_item, b=munitions.share, axis=-1).max(axis=1),
     )
-
-
-def log_odds_of_a_munition(sources: Sources, by: Yardstick) -> Floats:
-    """For each sounding's likeliest object, over the munitions in their shares."""
-    by_item = _objects(sources, by).by_item
-    return np.asarray(logsumexp(by_item, b=by.munitions.share, axis=-1).max(axis=1))
 
 
 def _objects(sources: Sources, by: Yardstick) -> _Objects:
@@ -109,7 +139,7 @@ def _objects(sources: Sources, by: Yardstick) -> _Objects:
     by_item = _heavy_tailed(as_item) - _heavy_tailed(as_clutter) + np.maximum(log_place, -12)
     by_item = np.nan_to_num(by_item, nan=_HOPELESS)
     chi_square = (as_item.chi_square - 2 * log_place)[..., expected].min(axis=-1)
-    smallest = munitions.curves[munitions.curves[expected, 0].sum(axis=1).argmin()]
+    smallest = munitions.curves[munitions.smallest]
     total = soft_log(curves.sum(axis=2), np.sqrt(np.sum(std**2, axis=2)))
     late = soft_log(curves - std, std)[:, :, 0, _LATE].mean(axis=-1)
     return _Objects(

@@ -54,6 +54,16 @@ class Munitions:
     is_plain_match: Bools  # over anomalies
     may_be_munition: Bools  # over anomalies: too like one to serve as a host
 
+    @property
+    def sizes(self) -> Floats:
+        """Each item's L1, summed over the windows."""
+        return np.asarray(self.curves[:, 0].sum(axis=1))
+
+    @property
+    def smallest(self) -> int:
+        """Of the expected items."""
+        return int(self.sizes[: self.n_expected].argmin())
+
 
 def munitions_at(sources: Sources, windows: Windows, library: Library) -> Munitions:
     """Read the site's own plain matches, which are most of its munitions."""

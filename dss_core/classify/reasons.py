@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from dss_core.arrays import Floats, Ints
-from dss_core.classify.features import Description
+from dss_core.classify.features import Matches
 from dss_core.classify.likelihood import Spread, agreement, soft_log
 from dss_core.classify.munitions import Munitions
 from dss_core.classify.sources import MODEL, Sources
@@ -42,7 +42,7 @@ class Explanation:
 
 def explain(
     sources: Sources,
-    description: Description,
+    matches: Matches,
     munitions: Munitions,
     log_time: Floats,
     scores: Floats,
@@ -51,11 +51,10 @@ def explain(
     curves, std = sources.curves[each, main], sources.std[each, main]
     nearest = agreement(curves, std, munitions.curves, log_time, _ROUGHLY).chi_square.argmin(axis=1)
 
-    expected = munitions.curves[: munitions.n_expected]
-    smallest, logs = np.log(expected[expected[:, 0].sum(axis=1).argmin()]), soft_log(curves, std)
+    smallest, logs = np.log(munitions.curves[munitions.smallest]), soft_log(curves, std)
     size, late_size = (logs - smallest)[:, 0, 0], (logs - smallest)[:, 0, -2]
-    item, log_odds = description.best_item, description.log_odds
-    apart_m = sources.places_m[each, description.best_object] - sources.places_m[each, main]
+    item, log_odds = matches.best_item, matches.log_odds
+    apart_m = sources.places_m[each, matches.best_object] - sources.places_m[each, main]
     is_sure, is_early = log_odds > _SURE_LOG_ODDS, scores > 0
     cases = {
         Reason.MATCHES_UNEXPECTED: is_sure & (item >= munitions.n_expected),

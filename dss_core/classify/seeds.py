@@ -84,10 +84,11 @@ class SeedBatch:
     data: Floats  # (seed, window, pair)
 
 
-def buried(site: Site, munitions: Munitions, seeds: Seeds) -> SeedBatch:
+def buried(site: Site, munitions: Munitions, seeds: Seeds) -> Floats:
+    """(seed, window, pair)."""
     windows = site.windows
     signal = windows.without_soil(seeds.response(site.sensor, munitions.curves, windows.log_time))
-    return SeedBatch(site.sensor, windows, site.hosts(seeds.host, seeds.keeps_object) + signal)
+    return np.asarray(site.hosts(seeds.host, seeds.keeps_object) + signal)
 
 
 def buried_at_every_gate(
@@ -115,14 +116,14 @@ def fit_batch(batch: SeedBatch) -> Sources:
 
 
 def draw_seeds(site: Site, munitions: Munitions, n: int, rng: np.random.Generator) -> Seeds:
-    """Importance sampling: of many candidates, those weakest against their host are kept.
+    """Importance sampling: of many candidates, those that should be hardest are kept.
 
-    A candidate at quantile q of that ratio is kept with a chance that falls as q^-3/4, and its
+    A candidate at quantile q of `_ease` is kept with a chance that falls as q^-2/3, and its
     weight is divided by that chance.
     """
     candidates = _posed(site, munitions, *_items(munitions, _CANDIDATES * n, rng), rng)
     ranks = np.argsort(np.argsort(_ease(site, munitions, candidates)))
-    chance = ((ranks + 0.5) / len(candidates)) ** -0.75
+    chance = ((ranks + 0.5) / len(candidates)) ** (-2 / 3)
     for _ in range(20):  # until they sum to n, within their limits
         chance = np.clip(chance * n / chance.sum(), _LEAST_CHANCE, 1)
     kept = np.flatnonzero(np.diff(np.floor(np.cumsum(chance) + rng.random()), prepend=0) > 0)
@@ -132,8 +133,7 @@ def draw_seeds(site: Site, munitions: Munitions, n: int, rng: np.random.Generato
 
 def faintest_munitions(site: Site, munitions: Munitions, n: int, rng: np.random.Generator) -> Seeds:
     """Of the smallest that is expected, the deeper half of random poses."""
-    smallest = munitions.curves[: munitions.n_expected, 0].sum(axis=1).argmin()
-    poses = _posed(site, munitions, np.full(2 * n, smallest), np.ones(2 * n), rng)
+    poses = _posed(site, munitions, np.full(2 * n, munitions.smallest), np.ones(2 * n), rng)
     return poses[np.argsort(-poses.depth_m, kind="stable")[:n]]
 
 
@@ -144,16 +144,24 @@ def _items(munitions: Munitions, n: int, rng: np.random.Generator) -> tuple[Ints
     return item, (munitions.share / drawn_share)[item]
 
 
-def _possible_hosts(munitions: Munitions, rng: np.random.Generator) -> Ints:
+def possible_hosts(munitions: Munitions, rng: np.random.Generator) -> Ints:
     is_possible = ~munitions.may_be_munition
     hosts = np.flatnonzero(is_possible | (is_possible.mean() < 0.25))
     return rng.permutation(hosts)[:_MOST_HOSTS]
 
 
+def random_axes(n: int, rng: np.random.Generator) -> Floats:
+    return orientation(
+        dip=np.arcsin(rng.random(n)),
+        azimuth=rng.uniform(0, 2 * np.pi, n),
+        roll=rng.uniform(0, np.pi, n),
+    )
+
+
 def _posed(
     site: Site, munitions: Munitions, item: Ints, weight: Floats, rng: np.random.Generator
 ) -> Seeds:
-    n, hosts = len(item), _possible_hosts(munitions, rng)
+    n, hosts = len(item), possible_hosts(munitions, rng)
 
     # The sensor stands as far from a munition as it does from the site's other objects.
     offsets_m = site.sources.of_main(site.sources.places_m)[hosts, :2]
@@ -161,11 +169,7 @@ def _posed(
     offset_m = rng.choice(offsets_m, n) + rng.normal(0, _OFFSET_JITTER_M, (n, 2))
     offset_m *= np.minimum(1, farthest_m / np.hypot(*offset_m.T))[:, None]
 
-    axes = orientation(
-        dip=np.arcsin(rng.random(n)),
-        azimuth=rng.uniform(0, 2 * np.pi, n),
-        roll=rng.uniform(0, np.pi, n),
-    )
+    axes = random_axes(n, rng)
     to_a_dipole_m = (munitions.length_m[item] * rng.uniform(0.15, 0.4, n))[:, None] * axes[:, 0]
     deepest_m = np.where(munitions.share > 0, munitions.depth_m, _WATCHED_DEPTH_M)
     depth_m = np.maximum(rng.random(n) * deepest_m[item], np.abs(to_a_dipole_m[:, 2]))
@@ -202,7 +206,13 @@ def _departing(curves: Floats, departure: Floats, log_time: Floats) -> Floats:
 
 
 def _ease(site: Site, munitions: Munitions, candidates: Seeds) -> Floats:
-    """A seed's energy over that of its host, in the later windows, where a munition stands out."""
+    """A seed ranks late if it is faint, of a small item, or undersized along its axis:
+
+        ease = ln(its energy / its host's) + 8 ln(the item's L1) + 20 ln(its L1 / the item's)
+
+    The energies are those of the later windows, where a munition stands out. The factors bear
+    only on how precisely the tail is measured, since the weights undo them.
+    """
     windows, later = site.windows, slice(2, None)
     hosts, which = np.unique(candidates.host, return_inverse=True)
     bare, whole = (
@@ -217,4 +227,6 @@ def _ease(site: Site, munitions: Munitions, candidates: Seeds) -> Floats:
         return np.asarray(np.mean(windows.without_soil(signal) ** 2, axis=(1, 2)))
 
     of_seed = np.concatenate(run_briefly(energy, range(0, len(candidates), _BLOCK)))
-    return np.asarray(of_seed / (np.where(candidates.keeps_object, whole, bare) + _FAINT_ENERGY))
+    of_host = np.where(candidates.keeps_object, whole, bare) + _FAINT_ENERGY
+    item_size, along_its_axis = munitions.sizes[candidates.item], candidates.departure[:, 0, 0]
+    return np.asarray(np.log(of_seed / of_host) + 8 * np.log(item_size) + 20 * along_its_axis)

@@ -9,7 +9,7 @@ from dss_core.stopdig.dig_list import Group
 from dss_core.stopdig.goals import Goal
 from dss_core.stopdig.queue import DigQueue
 from dss_core.stopdig.sampling import log_choose
-from dss_core.stopdig.seeded_tail import Assumption, SeededTail
+from dss_core.stopdig.seeded_tail import Assumption, SeededTail, munitions_expected
 from dss_core.stopdig.tail import ALMOST_SURE, MIN_TOI, CurveMixture, TailModel, with_margin
 
 _LARGE_TIE = 20  # members, from which a tie's own results give a rate for the rest of it
@@ -129,11 +129,10 @@ def _model(queue: DigQueue, finds: Bools, assumption: Assumption) -> CurveMixtur
         # If anomalies have been moved, the seeds speak only for those ahead of the best one left.
         of_clutter = np.append(digs.synthetic_share[queue.is_clutter], 0)
         best_left = np.maximum.accumulate(of_clutter[::-1])[::-1]
-        n_ahead_of_half = int(np.sum(digs.synthetic_share[digs.ranked] > 0.5))
         return SeededTail(
             share_at_finds=digs.synthetic_share[finds],
             share_by_clutter=best_left,
-            n_expected=2 * n_ahead_of_half,
+            n_expected=munitions_expected(digs.synthetic_share[digs.ranked]),
             assumption=assumption,
         )
     if finds.sum() < MIN_TOI:

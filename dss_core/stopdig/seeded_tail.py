@@ -93,6 +93,11 @@ class SeededTail(CurveMixture):
         return np.asarray(expected / (expected + np.maximum(end - np.maximum(start, 0), 1)))
 
 
+def munitions_expected(share: Floats) -> int:
+    """Twice the anomalies that rank ahead of half the seeds, nearly all of which are munitions."""
+    return 2 * int(np.sum(share > 0.5))
+
+
 def finds_refute_seeds(share_at_finds: Floats) -> bool:
     """Whether the finds lie so late that some munitions are nothing like the seeds.
 

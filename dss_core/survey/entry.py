@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -40,9 +39,6 @@ from dss_core.survey.ranked_list import (
 from dss_core.survey.show.analysis import SurveyAnalysis
 from dss_core.survey.site import analyse_site
 from dss_core.tables.reading import Source, TableLike
-
-if TYPE_CHECKING:
-    pass
 
 
 def read_survey(

@@ -18,6 +18,7 @@ from dss_core.errors import InputError, check_range
 from dss_core.stopdig.dig_list import DigList
 from dss_core.stopdig.goals import NONE_LEFT
 from dss_core.stopdig.rule import StoppingRule
+from dss_core.stopdig.seeded_tail import munitions_expected
 from dss_core.stopdig.settings import CONFIDENCE
 from dss_core.survey.anomalies import Anomalies
 from dss_core.survey.inputs import Soundings, Survey
@@ -142,7 +143,7 @@ def by_scores(
     is_usable = np.array([not problem for problem in problems])
     usable = np.flatnonzero(is_usable)
     order = np.argsort(-scores.of_anomalies, kind="stable")
-    told = explain(sources, scores.description, munitions, windows.log_time, scores.of_anomalies)
+    told = explain(sources, scores.matches, munitions, windows.log_time, scores.of_anomalies)
     evidence = _evidence(scores, seeding, order) if seeding else None
 
     is_late = scores.of_anomalies <= _PLAINLY_EARLY
@@ -181,7 +182,7 @@ def _evidence(scores: Scores, seeding: Seeding, order: Ints) -> SeedEvidence:
     undug = replace(DigList.of(np.zeros(n, bool)).as_of(0), synthetic_share=share[order])
     stop_rank = StoppingRule(undug).plan(NONE_LEFT, CONFIDENCE).dig_to_rank
 
-    n_expected = min(2 * int(np.sum(share > 0.5)), n)
+    n_expected = min(munitions_expected(share), n)
     seed_ranks = np.searchsorted(-scores.of_anomalies[order], -scores.of_seeds)
 
     def false_alarm_rate(rank: float) -> float:

@@ -23,8 +23,10 @@ from dss_core.emi.kernels.algebra import (
 )
 from dss_core.emi.kernels.dipole import Coils, outer
 from dss_core.emi.kernels.locate import (
+    CLOSELY,
     MAX_OBJECTS,
     MODES,
+    ROUGHLY,
     Work,
     cost_at,
     descend,
@@ -120,6 +122,7 @@ def _locate(
 ) -> float:
     """Descend from several starts for one object more than `known`. Returns the lowest cost.
 
+    Each descent is rough, and only the best is carried on to its minimum.
     The cost covers the temporal modes alone; `outside_modes` is the rest of the data's energy.
     """
     n, pairs, moving = len(found), len(scratch.residual), scratch.moving
@@ -128,8 +131,8 @@ def _locate(
         _next_start(attempt, known, grid, scratch.scores, starts[attempt])
         for i in range(n):
             assign(moving[i], 1.0, starts[attempt, i])
-        cost = descend(coils, moving[:n], work)
-        if abs(cost - best) < 1 + 1e-3 * cost:  # the same minimum again
+        cost = descend(coils, moving[:n], work, ROUGHLY)
+        if abs(cost - best) < 5 + 5e-3 * cost:  # the same minimum again
             repeats += 1
         elif cost < best:
             repeats = 0
@@ -144,9 +147,9 @@ def _locate(
         leaves_only_noise = _is_noise(unfitted, freedom, _NOISE_DEVIATIONS)
         if leaves_only_noise and (repeats > 0 or attempt >= 3):  # it recurs, or stands unbeaten
             break
-        if repeats >= (1 if n == 1 else 5):
+        if repeats >= (1 if n == 1 else 4):
             break
-    return best
+    return descend(coils, found, work, CLOSELY) if np.isfinite(best) else best
 
 
 @inner
@@ -228,7 +231,7 @@ def invert_soundings(
 
             # Locate the objects, starting from what the model before leaves unexplained.
             if np.isfinite(found[0, 0]):
-                cost = descend(coils, found, work)
+                cost = descend(coils, found, work, CLOSELY)
             else:
                 cost_at(coils, known, work)
                 _score_grid(grid_bases, work, scratch.scores)

@@ -21,6 +21,8 @@ from dss_core.emi.kernels.dipole import Coils, design_rows, response_slopes
 MAX_OBJECTS = 3
 MODES = 4  # temporal singular vectors kept for locating
 MAX_OFFSET_M, MAX_DEPTH_M, MAX_STEP_M = 1.5, 3.0, 0.15
+# A descent ends when a step gains less than a + b chi^2. These are (a, b).
+CLOSELY, ROUGHLY = (0.02, 1e-5), (2.0, 3e-3)
 
 
 class Work(NamedTuple):
@@ -161,7 +163,7 @@ def _try_step(locations: Floats, damping: float, work: Work) -> float:
 
 
 @inner
-def descend(coils: Coils, locations: Floats, work: Work) -> float:
+def descend(coils: Coils, locations: Floats, work: Work, within: tuple[float, float]) -> float:
     """Levenberg-Marquardt from `locations`, in place. Returns the cost reached."""
     n = len(locations)
     cost, damping = cost_at(coils, locations, work), 1e-3
@@ -170,7 +172,7 @@ def descend(coils: Coils, locations: Floats, work: Work) -> float:
         for k in range(2, 3 * n, 3):
             if locations[k // 3, 2] == 0 and work.gradient[k, 0] > 0:  # held down by the ground
                 work.normal[k, k] *= 1e12
-        enough = 0.02 + 1e-5 * cost
+        enough = within[0] + within[1] * cost
         for _ in range(8):
             # The cost over a square metre sets the damping's scale, so it fades as the fit closes.
             if not _try_step(locations, damping * cost * 1e3, work) > enough:

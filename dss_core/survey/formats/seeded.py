@@ -26,8 +26,7 @@ def write_seeded(path: Path, survey: Soundings, usable: Ints, seeding: Seeding) 
     sensor, background = survey.setup.sensor, survey.setup.background
 
     def batches() -> Iterator[Floats]:
-        for index in range(len(seeding)):
-            seeds = seeding.seeds_of(index)
+        for seeds in seeding.seed_batches:
             hosts = np.concatenate([survey.read(at, at + 1) for at in usable[seeds.host].tolist()])
             data = hosts - background.mean
             yield (
