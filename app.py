@@ -4,12 +4,12 @@ import logging
 from pathlib import Path
 
 import dash
-from dash import Dash
+from dash import Dash, ctx
 
 from dss_core.errors import InputError
 from pages import PAGES, SHARED_STORES, not_found
 from pages._server import guard, sign_in, upload_route
-from pages._ui import shell
+from pages._ui import job_list, shell
 from pages._ui.jobs import background_manager
 
 
@@ -40,7 +40,7 @@ def create_app(shared: bool = False, public_url: str | None = None) -> Dash:
         )
     dash.register_page("not_found_404", title="Not found · uxo-dss", layout=not_found.layout)
     links = [(page.TITLE, page.PATH) for page in PAGES[1:]]
-    app.layout = lambda: shell.layout(links, SHARED_STORES, sign_in.account())
+    app.layout = lambda: shell.layout(links, SHARED_STORES, sign_in.account(), job_list.layout())
     guard.install(app, shared, public_url)
     sign_in.install(app.server, shared, secure=str(public_url).startswith("https:"))
     upload_route.install(app.server)
@@ -50,4 +50,5 @@ def create_app(shared: bool = False, public_url: str | None = None) -> Dash:
 def _report_fault(error: Exception) -> None:
     if not isinstance(error, InputError):
         logging.getLogger(__name__).error("A callback failed.", exc_info=error)
+    ctx.response.set_header("X-Callback-Failed", "true")  # so its answers are marked out of date
     shell.notify(error)

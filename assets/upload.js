@@ -16,8 +16,10 @@
     request.setRequestHeader("Content-Type", "application/octet-stream");
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) => tell(`Uploading: ${Math.floor((100 * loaded) / total)}%`);
-    request.onloadend = () => {
+    request.onloadend = async () => {
       if (request.status === 200 && request.response) {
+        const { isBusy, until } = window.uxoFreshness;
+        await until(() => !isBusy(`${store}.data`));
         tell(null, true);
         // The time makes a second upload of the same file count as a change.
         setProps(store, { data: { ...request.response, at: Date.now() } });

@@ -12,7 +12,7 @@ from tests.serving import chromium, download, serving, upload
 
 PAGES = {
     "Scenario design": "#scenario-answer .answer",
-    "Validation": "#monte-carlo-results .answer",
+    "Monte Carlo": "#monte-carlo-results .answer",
     "Site difficulty": "#site-answer .answer",
     "Stop-dig": "#stop-answer .answer",
     "Projects": "#project-overview .answer",

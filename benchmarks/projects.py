@@ -6,8 +6,7 @@ from pathlib import Path
 
 from benchmarks.stop_dig import list_file
 from benchmarks.timing import command, report, seconds
-from dss_core.projects import exchange, review, store
-from dss_core.projects import units as projects
+from dss_core.projects import exchange, review, saving, store
 from dss_core.projects.accounts import Actor
 from dss_core.projects.opening import open_review
 from dss_core.projects.show.review import review_report
@@ -22,7 +21,7 @@ def one_size(folder, n):
         spec = ListSpec((uploads.store("list.csv", file),))
     report(
         f"Save a revision, {n:,} rows",
-        once(lambda: projects.save_revision(actor, project, "Unit", spec)),
+        once(lambda: saving.save_revision(actor, project, "Unit", spec)),
     )
     key = f"{project}-{review.submit(actor, project, 'Unit').id}"
     report(f"Open its review, {n:,} rows", once(lambda: open_review(actor, key).today))

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from dss_core.survey.inputs import Polarizabilities, Soundings, Survey
     from dss_core.survey.show.analysis import SurveyAnalysis
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Buried",

@@ -41,6 +41,11 @@ def look_up(field: str, name: str, options: Mapping[str, T]) -> T:
     )
 
 
+def name_all(items: Sequence[object]) -> str:
+    """For items of which none may be hidden, such as dropped TOI."""
+    return name_some(items, len(items))
+
+
 def name_some(items: Sequence[object], most: int = 5) -> str:
     """List the first few items for a message: '3, 8 and 12', or '1, 2, 3 and 40 more'."""
     names = [str(item) for item in items[:most]]

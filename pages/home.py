@@ -33,7 +33,11 @@ _JOBS = {
             "From soundings to a difficulty rank and a dig list.",
             "/difficulty",
         ),
-        ("Can I trust that forecast?", "Check it against real inversions.", "/validation"),
+        (
+            "Can I trust that forecast?",
+            "Check it by Monte Carlo, with real inversions.",
+            "/validation",
+        ),
     ],
     ("Regulators", "shield"): [
         (

@@ -14,23 +14,28 @@ from dss_core.runtime.jobs import Job, JobState
 from pages._ui.blocks import cards
 from pages._ui.compiling import waiting
 from pages._ui.jobs import JobPanel
-from pages._ui.state import SCENARIO, Store
+from pages._ui.labels import marks
+from pages._ui.state import Store
 from pages._ui.widgets import (
     REMEMBERED,
     folded,
     live,
     number,
     page,
+    problem,
     row,
     synthetic_badge,
     terms,
     typed_number,
 )
 from pages.scenario import cached as core
+from pages.scenario.draft import DRAFT
+from pages.scenario.form import scenario_in_hand
 
-PATH, TITLE = "/validation", "Validation"
+PATH, TITLE = "/validation", "Monte Carlo"
 _QUESTION = "Can I trust that forecast?"
 _RUN = Store("monte-carlo-run", MonteCarlo, "memory")
+_LABELS = {"realisations": "Soundings to invert", "seed": "Run number"}
 
 
 def _blocks(result: Validation, whole: bool) -> Component:
@@ -53,7 +58,14 @@ def _preview(run: MonteCarlo) -> Component:
 
 
 _PANEL = JobPanel(
-    "monte-carlo", "Run the Monte Carlo", _RUN, core.monte_carlo_job, _render, _preview
+    "monte-carlo",
+    "Run the Monte Carlo",
+    path=PATH,
+    request=_RUN,
+    build=core.monte_carlo_job,
+    describe=lambda run: f"Monte Carlo of {run.realisations:,} soundings",
+    render=_render,
+    preview=_preview,
 )
 
 
@@ -67,13 +79,10 @@ def layout(**_query: object) -> Component:
             [
                 live("monte-carlo-scenario"),
                 row(
-                    number(
-                        "monte-carlo-realisations",
-                        "Soundings to invert",
-                        usual.realisations,
-                        **REMEMBERED,
-                    ),
-                    number("monte-carlo-seed", "Seed", usual.seed, **REMEMBERED),
+                    *(
+                        number(f"monte-carlo-{name}", label, getattr(usual, name), **REMEMBERED)
+                        for name, label in _LABELS.items()
+                    )
                 ),
                 _PANEL.layout(),
                 _RUN.component(),
@@ -99,7 +108,7 @@ def layout(**_query: object) -> Component:
                     "Joint linearisation",
                     "The default. It lets errors in location and polarizability act on each other.",
                 ),
-                ("Seed", "Fixes the random numbers, so that a run can be repeated exactly."),
+                ("Run number", "Fixes the random numbers, so that a run can be repeated exactly."),
             ),
             dcc.Link("What do the ROC and its area mean?", href="/roc?source=forecast"),
         ),
@@ -111,12 +120,15 @@ def layout(**_query: object) -> Component:
     Output("monte-carlo-scenario", "children"),
     Output("monte-carlo-realisations", "error"),
     Output("monte-carlo-seed", "error"),
-    SCENARIO.input,
+    DRAFT.input,
     Input("monte-carlo-realisations", "value"),
     Input("monte-carlo-seed", "value"),
 )
 def describe_run(data: object, realisations: object, seed: object) -> tuple[Any, ...]:
-    scenario = SCENARIO.read(data) or EXAMPLE
+    try:
+        scenario = scenario_in_hand(data)
+    except InputError as error:
+        return None, [problem(error), dcc.Link("Mend it", href="/scenario")], None, None
     about = row(
         synthetic_badge() if scenario == EXAMPLE else None,
         html.Span([f"{summary(scenario)}. ", dcc.Link("Change it", href="/scenario")]),
@@ -128,9 +140,5 @@ def describe_run(data: object, realisations: object, seed: object) -> tuple[Any,
             typed_number(seed, "seed", whole=True),
         )
     except InputError as error:
-        return (
-            None,
-            about,
-            *(str(error) if error.field == name else None for name in ("realisations", "seed")),
-        )
+        return None, about, *marks(error, _LABELS)
     return _RUN.write(run), about, None, None

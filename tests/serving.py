@@ -1,5 +1,6 @@
-"""Starting the real server, for tests and benchmarks."""
+"""Starting the real server and using its pages, for tests and benchmarks."""
 
+import io
 import os
 import re
 import shutil
@@ -8,7 +9,8 @@ import sys
 from contextlib import contextmanager
 
 import psutil
-from playwright.sync_api import sync_playwright
+import pypdf
+from playwright.sync_api import expect, sync_playwright
 
 
 @contextmanager
@@ -47,3 +49,23 @@ def download(page, selector):
 def choose(page, label, option):
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option, exact=True).click()
+
+
+def tab(page, name):
+    page.get_by_role("tab", name=name).click()
+
+
+def go(page, name):
+    page.get_by_role("navigation").get_by_role("link", name=name).click()
+    expect(page.locator("h1")).to_have_text(name)
+
+
+def settled(page):
+    """Until nothing on the page is being computed."""
+    expect(page.locator("h1")).to_be_visible()
+    page.evaluate("uxoFreshness.until(() => !uxoFreshness.pending().length)")
+
+
+def pdf_text(pdf):
+    pages = pypdf.PdfReader(io.BytesIO(pdf)).pages
+    return " ".join(word for page in pages for word in page.extract_text().split())

@@ -10,7 +10,12 @@ from dss_core.errors import InputError
 from dss_core.projects.exchange import open_export
 from dss_core.projects.history import Submission
 from dss_core.projects.review import Recomputed, Review
-from dss_core.projects.show.review import difference_lines, why_not_reproduced
+from dss_core.projects.show.review import (
+    difference_lines,
+    status_line,
+    why_not_reproduced,
+    withdrawn_finds,
+)
 from dss_core.stopdig.show.wording import summary
 
 
@@ -22,19 +27,22 @@ def add_options(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     """Exits 1 if a frozen claim cannot be reproduced, so that a script cannot overlook it."""
     with open_export(args.file.name, args.file) as export:
-        for sha256 in export.project.hashes:
+        project = export.project
+        for sha256 in project.hashes:
             export.content(sha256)
-        reviews = [Review(export.project, *each) for each in export.project.of(Submission)]
+        reviews = [Review(project, *each, export.content) for each in project.of(Submission)]
         if not reviews:
             raise InputError(f"{args.file.name} holds no submission to verify.")
-        checked = [(review, review.recompute(export.content)) for review in reviews]
-    all_reproduced = all(today.is_reproduced for _, today in checked)
-    if args.json:
-        records = [_record(*each) for each in checked]
-        print_json({"reproduced": all_reproduced, "submissions": records, "version": __version__})
-    else:
-        for each in checked:
-            _tell(*each)
+        checked = [(review, review.recompute()) for review in reviews]
+        all_reproduced = all(today.is_reproduced for _, today in checked)
+        if args.json:
+            records = [_record(*each) for each in checked]
+            print_json(
+                {"reproduced": all_reproduced, "submissions": records, "version": __version__}
+            )
+        else:
+            for each in checked:
+                _tell(*each)
     return 0 if all_reproduced else 1
 
 
@@ -44,6 +52,9 @@ def _record(review: Review, today: Recomputed) -> dict[str, object]:
         "id": review.entry.id,
         "submitted": review.entry.at,
         "version": review.submission.version,
+        "status": review.status,
+        "later_toi": review.later_toi,
+        "withdrawn_toi": review.withdrawn_toi,
         "claim": review.submission.claim,
         "today": today.verdict.assessment.claim if today.verdict else None,
         "differences": [today.problem] if today.problem else difference_lines(today),
@@ -54,10 +65,10 @@ def _tell(review: Review, today: Recomputed) -> None:
     submission = review.submission
     outcome = "reproduced" if today.is_reproduced else "DIFFERS"
     say(f"{review.unit}, submitted {review.entry.at} with version {submission.version}: {outcome}")
-    lines = [summary(submission.claim)]
+    lines = [f"As submitted: {summary(submission.claim)}"]
     if not today.is_reproduced:
-        lines = [why_not_reproduced(submission, today), f"As submitted: {lines[0]}"]
+        lines = [why_not_reproduced(submission, today), *lines]
         if today.verdict:
             lines += [f"Today: {summary(today.verdict.assessment.claim)}", *difference_lines(today)]
-    for line in lines:
+    for line in filter(None, [status_line(review), withdrawn_finds(review), *lines]):
         say(line, "  ")

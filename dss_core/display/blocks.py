@@ -92,6 +92,7 @@ class Chart:
     series: list[Series] = field(default_factory=list)
     caption: str = ""
     equal_scale: bool = False
+    n_rows: int = 0  # of labelled points, one above another, which need the height
     wide: bool = False
 
 

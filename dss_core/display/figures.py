@@ -33,7 +33,7 @@ def svg(chart: Chart) -> str:
         warnings.filterwarnings(
             "ignore", "Glyph"
         )  # Typst sets the text, with its own fallback fonts
-        figure = Figure(figsize=(3.5, 2.45))
+        figure = Figure(figsize=(3.5, max(2.45, 0.5 + 0.09 * chart.n_rows)))
         axes = figure.add_axes((0.22, 0.15, 0.74, 0.69))
         for series in chart.series:
             _draw(axes, series)

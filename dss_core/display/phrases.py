@@ -10,6 +10,18 @@ def percent(share: float) -> str:
     return f"{min(floor(share * 1000 + 1e-9), 1000) / 10:g}%"
 
 
+def rate(share: float) -> str:
+    """To one decimal, or as many more as keep it from reading as all or nothing.
+
+    >>> rate(0.9996), rate(0.5), rate(1 - 1e-9), rate(1)
+    ('99.96%', '50.0%', 'over 99.999%', '100.0%')
+    """
+    for decimals in (1, 2, 3):
+        if share in (0, 1) or 0 < round(100 * share, decimals) < 100:
+            return f"{share:.{decimals}%}"
+    return "under 0.001%" if share < 0.5 else "over 99.999%"
+
+
 def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'s' * (n != 1)}"
 

@@ -127,7 +127,7 @@ def validate_forecast(
     seed: int = MonteCarlo.seed,
     run: Runner = run_tasks,
 ) -> ValidatedForecast:
-    """Check a forecast by simulating noisy soundings and inverting them, as Validation does.
+    """Check a forecast by simulating noisy soundings and inverting them, as Monte Carlo does.
 
     Parameters
     ----------

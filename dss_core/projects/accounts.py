@@ -13,9 +13,9 @@ import sqlalchemy as sa
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from dss_core.errors import InputError
-from dss_core.projects.database import members, projects, transaction, users
+from dss_core.projects.database import members, projects, sessions, transaction, users
 
-MIN_PASSWORD = 10
+MIN_PASSWORD, SESSION_HOURS = 10, 12
 _ATTEMPTS, _WINDOW_S = 5, 300
 
 
@@ -64,13 +64,12 @@ def add(name: str, password: str) -> None:
 
 
 def set_password(name: str, password: str) -> None:
+    """This also ends the account's sessions."""
     hashed = _hashed(password)
     with transaction(write=True) as connection:
-        connection.execute(
-            users.update()
-            .where(users.c.id == user_id(connection, name))
-            .values(password_hash=hashed)
-        )
+        user = user_id(connection, name)
+        connection.execute(users.update().where(users.c.id == user).values(password_hash=hashed))
+        connection.execute(sessions.delete().where(sessions.c.user == user))
 
 
 def disable(name: str) -> None:
@@ -78,21 +77,34 @@ def disable(name: str) -> None:
     set_password(name, secrets.token_urlsafe(32))
 
 
-def _session_key(row: sa.Row) -> str:
-    """It changes with the password, which ends every older session."""
-    return f"{row.id} {hashlib.sha256(row.password_hash.encode()).hexdigest()[:32]}"
+def _hash_of(token: str) -> str:
+    """Only this is stored, so a copy of the database signs nobody in."""
+    return hashlib.sha256(token.encode()).hexdigest()
 
 
-def resume(session_key: str) -> Actor | None:
+def _begin_session(user: str) -> str:
+    token, now = secrets.token_urlsafe(32), time.time()
+    with transaction(write=True) as connection:
+        connection.execute(sessions.delete().where(sessions.c.expires < now))
+        connection.execute(
+            sessions.insert().values(
+                token_hash=_hash_of(token), user=user, expires=now + 3600 * SESSION_HOURS
+            )
+        )
+    return token
+
+
+def resume(token: str) -> Actor | None:
+    is_live = (sessions.c.token_hash == _hash_of(token)) & (sessions.c.expires > time.time())
     with transaction() as connection:
-        row = connection.execute(
-            users.select().where(users.c.id == session_key.partition(" ")[0])
-        ).first()
-    return (
-        Actor(row.name, row.id)
-        if row and secrets.compare_digest(_session_key(row), session_key)
-        else None
-    )
+        query = users.select().join(sessions, sessions.c.user == users.c.id).where(is_live)
+        row = connection.execute(query).first()
+    return Actor(row.name, row.id) if row else None
+
+
+def sign_out(token: str) -> None:
+    with transaction(write=True) as connection:
+        connection.execute(sessions.delete().where(sessions.c.token_hash == _hash_of(token)))
 
 
 @cache
@@ -108,7 +120,7 @@ class SignIn:
         self._lock = threading.Lock()
 
     def __call__(self, name: str, password: str) -> str:
-        """The session key. An unknown name is treated exactly like a wrong password."""
+        """A new session's token. An unknown name is treated exactly like a wrong password."""
         name, now = name.strip().lower()[:60], time.monotonic()
         with self._lock:
             self._attempts = {
@@ -126,4 +138,4 @@ class SignIn:
             raise InputError("The name or the password is wrong.")
         with self._lock:
             self._attempts.pop(name, None)
-        return _session_key(row)
+        return _begin_session(row.id)

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from dss_core.errors import InputError
 from dss_core.runtime.folders import data_folder
 
-FORMAT = 2  # of the database and of exports; each has a migration with this as its revision
+FORMAT = 3  # of the database and of exports; each has a migration with this as its revision
 
 _schema = sa.MetaData()
 
@@ -21,7 +21,8 @@ def _table(name: str, *columns: str) -> sa.Table:
 
 
 users = _table("users", "id", "name", "password_hash")
-projects = _table("projects", "id", "name")
+sessions = _table("sessions", "token_hash", "user", "expires")
+projects = _table("projects", "id", "name", "archived")
 members = _table("members", "project", "user", "role")
 files = _table("files", "project", "sha256", "content")
 entries = _table("entries", "project", "id", "json")

@@ -6,18 +6,33 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import msgspec
 import sqlalchemy as sa
+from msgspec import structs
 
 from dss_core.errors import InputError
-from dss_core.projects import rules, store
+from dss_core.projects import members, rules, saving, store
 from dss_core.projects.accounts import Actor
-from dss_core.projects.database import FORMAT, members, projects, transaction
-from dss_core.projects.history import Decision, Entry, Project, Revision, Seed, Submission
+from dss_core.projects.database import FORMAT, projects, transaction
+from dss_core.projects.history import (
+    Decision,
+    Entry,
+    Project,
+    Renamed,
+    Revision,
+    Role,
+    Seed,
+    Settings,
+    Submission,
+    Withdrawal,
+    files_of,
+    in_order,
+)
 from dss_core.projects.upgrades import upgraded
+from dss_core.stopdig.settings import StopSettings
 from dss_core.tables.reading import MAX_BYTES
 from dss_core.tables.workbooks import ZIP_ERRORS
 
@@ -98,7 +113,7 @@ def open_export(name: str, path: Path) -> Iterator[Export]:
                 "which is the limit."
             )
         index = _read_index(name, _unpack(name, archive, _INDEX, _MAX_INDEX_BYTES))
-        project = Project(index.id, index.name, index.entries)
+        project = Project(index.id, index.name, in_order(index.entries))
         _check(name, project)
         yield Export(name, project, archive)
 
@@ -127,8 +142,10 @@ def _check(name: str, project: Project) -> None:
     for entry in project.entries:
         rules.check_not_own(project, entry)
         event = entry.event
-        if isinstance(event, Revision) and not event.files:
-            raise InputError(f"{name} is not a valid project file: a revision has no files.")
+        if not _is_well_formed(project, entry):
+            raise InputError(
+                f"{name} is not a valid project file: its entry of {entry.at} is malformed."
+            )
         if (
             isinstance(event, Submission)
             and project.find(Revision, event.revision_id)[1] != event.revision
@@ -138,40 +155,68 @@ def _check(name: str, project: Project) -> None:
             )
 
 
+def _is_well_formed(project: Project, entry: Entry) -> bool:
+    match entry.event:
+        case Revision(unit=unit, files=files, parents=parents):
+            earlier = {each.id for each, _ in project.revisions(unit) if each.step < entry.step}
+            return bool(files) and {*(parents or ())} <= earlier
+        case Withdrawal(revision_id=revision_id):
+            return any(each.id == revision_id for each, _ in project.of(Revision))
+        case Settings(changed=changed):
+            return {*(changed or ())} <= {each.name for each in fields(StopSettings)}
+        case Renamed(name=new_name):
+            return 0 < len(new_name) <= rules.MAX_NAME
+    return True
+
+
 def import_project(actor: Actor, name: str, path: Path) -> tuple[Project, int]:
     """Add the project, or merge it into our copy. Returns it, and how many entries were new."""
     with open_export(name, path) as theirs, transaction(write=True) as connection:
-        if connection.scalar(sa.select(projects.c.id).where(projects.c.id == theirs.project.id)):
-            ours = store.load(connection, actor, theirs.project.id)
+        project_id = theirs.project.id
+        if connection.scalar(sa.select(projects.c.id).where(projects.c.id == project_id)):
+            ours = store.load(connection, actor, project_id)
         else:
-            ours = store.found_project(connection, actor, theirs.project.id, theirs.project.name)
-        if not rules.may_add(ours, Revision):
-            raise InputError("A regulator cannot merge data into this project.")
-        known, new = {entry.id: entry for entry in ours.entries}, []
-        for entry in theirs.project.entries:
-            if entry.id not in known:
-                new.append(
-                    msgspec.structs.replace(
-                        entry, imported_by=rules.checked_text("Your name", actor.name)
-                    )
-                )
-            elif (
-                msgspec.structs.replace(entry, imported_by=known[entry.id].imported_by)
-                != known[entry.id]
-            ):
-                raise InputError(
-                    f"{name} tells the history differently: its entry of {entry.at} is not ours. "
-                    "Nothing was imported."
-                )
-        regulators = sa.select(members.c.user).where(
-            (members.c.project == ours.id) & (members.c.role == "regulator")
-        )
-        if connection.scalar(regulators) and any(
-            isinstance(entry.event, Seed | Decision) for entry in new
-        ):
+            role = _role_of_importer(actor, theirs.project)
+            ours = store.found_project(connection, actor, project_id, theirs.project.name, role)
+        new = _new_entries(actor, ours, theirs)
+        _check_roles(name, ours, members.roles_in(connection, project_id), new)
+        merged = store.insert(connection, ours, new, theirs.content)
+    for entry, contents in saving.joins_after_a_merge(merged):
+        with transaction(write=True) as connection:
+            merged = store.load(connection, actor, project_id)
+            if all(each.id != entry.id for each in merged.entries):
+                merged = store.insert(connection, merged, [entry], contents.__getitem__)
+    return merged, len(new)
+
+
+def _role_of_importer(actor: Actor, project: Project) -> Role:
+    """Someone who is sent a submission, and has done none of the work, is there to review it."""
+    workers = {entry.author for entry in project.entries if files_of(entry.event)}
+    has_worked = any(rules.is_same_name(actor.name, each) for each in workers)
+    return "regulator" if project.of(Submission) and not has_worked else "manager"
+
+
+def _new_entries(actor: Actor, ours: Project, theirs: Export) -> list[Entry]:
+    known, new = {entry.id: entry for entry in ours.entries}, []
+    for entry in theirs.project.entries:
+        if entry.id not in known:
+            importer = rules.checked_text("Your name", actor.name)
+            new.append(structs.replace(entry, imported_by=importer))
+        elif structs.replace(entry, imported_by=known[entry.id].imported_by) != known[entry.id]:
             raise InputError(
-                f"{name} holds a reviewer's seed or decision. This project's regulator has an "
-                "account here, and must sign in to give those."
+                f"{theirs.name} tells the history differently: its entry of {entry.at} is not "
+                "ours. Nothing was imported."
             )
-        store.insert(connection, ours, new, theirs.content)
-        return replace(ours, entries=[*ours.entries, *new]), len(new)
+    return new
+
+
+def _check_roles(name: str, ours: Project, roles: dict[str, Role], new: list[Entry]) -> None:
+    if members.is_a_regulators_copy(roles):
+        return
+    if ours.role == "regulator":
+        raise InputError("A regulator cannot merge data into a project that others work on here.")
+    if "regulator" in roles.values() and any(isinstance(e.event, Seed | Decision) for e in new):
+        raise InputError(
+            f"{name} holds a reviewer's key or decision. This project's regulator has an "
+            "account here, and must sign in to give those."
+        )

@@ -3,6 +3,7 @@
 These records are stored as JSON. Changing one, or a type inside one, needs a new format.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
@@ -10,6 +11,7 @@ import msgspec
 
 from dss_core.errors import InputError
 from dss_core.forecast.scenario import Scenario
+from dss_core.projects.lineage import Lineage
 from dss_core.runtime.uploads import Upload
 from dss_core.stopdig.claim import Claim
 from dss_core.stopdig.formats.choices import ReadChoices
@@ -24,7 +26,23 @@ class Event(msgspec.Struct, frozen=True, tag_field="kind", tag=str.lower):
 
 
 class Settings(Event, frozen=True):
+    """Only the `changed` ones take effect, so that two people's changes to others both hold."""
+
     settings: StopSettings
+    changed: tuple[str, ...] | None = None  # None is all of them
+
+    def applied_to(self, before: StopSettings) -> StopSettings:
+        if self.changed is None:
+            return self.settings
+        return replace(before, **{name: getattr(self.settings, name) for name in self.changed})
+
+
+class Renamed(Event, frozen=True):
+    name: str
+
+
+class Archived(Event, frozen=True):
+    is_archived: bool  # False brings the project back
 
 
 class SavedScenario(Event, frozen=True):
@@ -45,6 +63,18 @@ class Revision(Event, frozen=True):
     files: tuple[Upload, ...]
     choices: ReadChoices
     synthetic: bool = False
+    parents: tuple[str, ...] | None = None  # those that it replaces; None before format 3
+    note: str = ""  # how it came about, if not by a plain save
+
+    def holds_the_same(self, other: "Revision") -> bool:
+        return (self.files, self.choices) == (other.files, other.choices)
+
+
+class Withdrawal(Event, frozen=True):
+    """The revision was a mistake. It stays in the history, but no longer counts."""
+
+    revision_id: str
+    text: str
 
 
 class Submission(Event, frozen=True):
@@ -76,7 +106,17 @@ class Decision(Event, frozen=True):
 
 
 AnyEvent = (
-    Settings | SavedScenario | SavedDifficulty | Revision | Submission | Comment | Seed | Decision
+    Settings
+    | Renamed
+    | Archived
+    | SavedScenario
+    | SavedDifficulty
+    | Revision
+    | Withdrawal
+    | Submission
+    | Comment
+    | Seed
+    | Decision
 )
 E = TypeVar("E", bound=Event)
 
@@ -95,6 +135,11 @@ class Entry(msgspec.Struct, frozen=True):
         if self.imported_by is not None:
             return f"{self.author} (from a file imported by {self.imported_by})"
         return self.author + " (name as typed)" * (not self.signed_in)
+
+
+def in_order(entries: Iterable[Entry]) -> list[Entry]:
+    """The same on every copy that holds these entries."""
+    return sorted(entries, key=lambda entry: (entry.step, entry.at, entry.id))
 
 
 def files_of(event: Event) -> tuple[Upload, ...]:
@@ -123,7 +168,14 @@ class Project:
     @property
     def all_settings(self) -> list[StopSettings]:
         """In order, from the defaults to those in force."""
-        return [StopSettings(), *(event.settings for _, event in self.of(Settings))]
+        found = [StopSettings()]
+        for _, event in self.of(Settings):
+            found.append(event.applied_to(found[-1]))
+        return found
+
+    @property
+    def is_archived(self) -> bool:
+        return any(event.is_archived for _, event in self.of(Archived)[-1:])
 
     @property
     def settings(self) -> StopSettings:
@@ -141,10 +193,26 @@ class Project:
     def revisions(self, unit: str) -> list[tuple[Entry, Revision]]:
         return [pair for pair in self.of(Revision) if pair[1].unit == unit]
 
+    def lineage(self, unit: str) -> Lineage:
+        """A revision that names no parents follows the last of its kind that its author saw."""
+        parents, unnamed = {}, list[Entry]()
+        for entry, revision in self.revisions(unit):
+            if revision.parents is None:
+                seen = [each for each in unnamed if each.step < entry.step]
+                parents[entry.id] = tuple(each.id for each in seen if each.step == seen[-1].step)
+                unnamed.append(entry)
+            else:
+                parents[entry.id] = revision.parents
+        return Lineage(parents, frozenset(event.revision_id for _, event in self.of(Withdrawal)))
+
     def latest(self, unit: str) -> tuple[Entry, Revision]:
-        if not (revisions := self.revisions(unit)):
+        """The revision that stands, or the last of those that are in conflict."""
+        if not (heads := self.lineage(unit).heads):
             raise InputError(f"{self.name} has no survey unit '{unit}'.")
-        return revisions[-1]
+        return self.find(Revision, heads[-1])
+
+    def withdrawal(self, revision_id: str) -> tuple[Entry, Withdrawal] | None:
+        return next((p for p in self.of(Withdrawal) if p[1].revision_id == revision_id), None)
 
     def submissions(self, unit: str) -> list[tuple[Entry, Submission]]:
         return [pair for pair in self.of(Submission) if pair[1].revision.unit == unit]
@@ -156,14 +224,9 @@ class Project:
             if getattr(entry.event, "submission_id", None) == submission_id
         ]
 
-    def decision(self, submission_id: str) -> tuple[Entry, Decision] | None:
-        """If two copies each gained a decision, then one made here prevails, or a return."""
-        found = [pair for pair in self.of(Decision) if pair[1].submission_id == submission_id]
-        return max(
-            found,
-            key=lambda pair: (pair[0].imported_by is None, pair[1].outcome == "returned"),
-            default=None,
-        )
+    def decisions(self, submission_id: str) -> list[tuple[Entry, Decision]]:
+        """There are several only where copies of the project have been merged."""
+        return [pair for pair in self.of(Decision) if pair[1].submission_id == submission_id]
 
     def draws(self, unit: str) -> list[ValidationDraw]:
         """From the regulators' seeds for a unit. No other seed counts in a review."""

@@ -2,7 +2,7 @@
 
 import io
 
-from dss_core.projects import review, store, units
+from dss_core.projects import review, saving, store
 from dss_core.projects.accounts import Actor
 from dss_core.projects.history import AnyEvent, Entry, Project, Submission
 from dss_core.projects.review import Review
@@ -29,7 +29,7 @@ def example() -> Project:
     for dug_to_rank in (150, 420, 900):
         source = example_dig_list(dug_to_rank)
         spec = ListSpec((uploads.store(source.name, io.BytesIO(source.content)),), synthetic=True)
-        revision, contents = units.revision_of("North range", spec)
+        revision, contents = saving.revision_of("North range", spec)
         project.unsaved_files.update(contents)
         add(revision)
     add(review.freeze(project, revision.unit))
@@ -56,9 +56,10 @@ def open_review(actor: Actor, key: str) -> Review:
 
 def review_choices(actor: Actor) -> dict[str, str]:
     """A label for each submission that the actor may see, newest first, and then the example."""
+    names = store.names(actor) | store.names(actor, archived=True)
     found = [
         (entry, review_key(project_id, entry), f"{name}: {submission.revision.unit}")
-        for project_id, name in store.names(actor).items()
+        for project_id, name in names.items()
         for entry, submission in store.open_project(actor, project_id).of(Submission)
     ]
     found.sort(key=lambda each: (each[0].at, each[0].step), reverse=True)

@@ -1,23 +1,25 @@
 """Submitting a claim, computing it again, and replying to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Literal
 
 from dss_core import __version__
 from dss_core.errors import InputError
-from dss_core.projects import store, units
+from dss_core.projects import rules, store, units
 from dss_core.projects.accounts import Actor
-from dss_core.projects.history import Comment, Decision, Entry, Project, Seed, Submission
+from dss_core.projects.history import Comment, Decision, Entry, Project, Revision, Seed, Submission
 from dss_core.stopdig import uploaded
-from dss_core.stopdig.changes import since_digging_began
+from dss_core.stopdig.changes import changes, since_digging_began
 from dss_core.stopdig.claim import Difference, differences
 from dss_core.stopdig.entry import ListVerdict, assess_list
 from dss_core.stopdig.settings import VALIDATION_DIGS, ValidationDraw
-from dss_core.stopdig.uploaded import ListSpec, StopRequest
+from dss_core.stopdig.uploaded import StopRequest
 
-Status = Literal["submitted", "accepted", "returned", "overtaken"]
+Status = Literal["submitted", "accepted", "returned", "disputed", "overtaken", "withdrawn"]
+IN_CONFLICT = "in conflict"  # a unit whose copies disagree
 
 
 def freeze(project: Project, unit: str) -> Submission:
@@ -36,19 +38,25 @@ def freeze(project: Project, unit: str) -> Submission:
     )
 
 
-def submit(actor: Actor, project_id: str, unit: str, *, in_hand: ListSpec | None = None) -> Entry:
-    """`in_hand` is the list that the user has open, which may hold results not yet saved."""
+def submit(actor: Actor, project_id: str, unit: str, *, confirmed: bool = False) -> Entry:
     project = store.open_project(actor, project_id)
-    if in_hand and units.extends(in_hand, project.latest(unit)[1]):
-        raise InputError(
-            "Stop-dig holds results for this unit that are not saved. Save or remove them there "
-            "first."
-        )
+    rules.check_may_add(project, Submission)
+    if len(project.lineage(unit).heads) > 1:
+        raise InputError(f"Two copies of {unit} disagree. Open it in Stop-dig and save it first.")
     submission = freeze(project, unit)
-    for entry, earlier in project.submissions(unit)[-1:]:
-        if earlier == submission and not project.decision(entry.id):
+    if (last := last_review(project, unit)) and last.submission == submission:
+        if last.status == "submitted":
             raise InputError("This revision is already submitted, and awaits a decision.")
+        if last.status == "accepted":
+            raise InputError("This revision is already accepted.")
+    if not confirmed:
+        _ask_if_accepted(project, unit, "A new submission takes its place, and awaits a decision.")
     return store.append(actor, project_id, submission)
+
+
+def _ask_if_accepted(project: Project, unit: str, consequence: str) -> None:
+    if (last := last_review(project, unit)) and last.status == "accepted":
+        raise rules.NeedsConfirming(f"{unit} is accepted. {consequence}")
 
 
 @dataclass(frozen=True)
@@ -71,6 +79,7 @@ class Review:
     project: Project
     entry: Entry
     submission: Submission
+    content: Callable[[str], bytes] | None = None  # of an export's files, by SHA-256
 
     @classmethod
     def of(cls, project: Project, submission_id: str) -> "Review":
@@ -81,26 +90,49 @@ class Review:
         return self.submission.revision.unit
 
     @property
-    def decision(self) -> tuple[Entry, Decision] | None:
-        return self.project.decision(self.entry.id)
+    def decisions(self) -> list[tuple[Entry, Decision]]:
+        return self.project.decisions(self.entry.id)
 
     @property
     def status(self) -> Status:
-        if self.decision is None:
-            return "submitted"
-        outcome = self.decision[1].outcome
-        return "overtaken" if outcome == "accepted" and self.later_toi else outcome
+        """The same on every copy that holds the same history."""
+        outcomes = {decision.outcome for _, decision in self.decisions}
+        if self.project.withdrawal(self.submission.revision_id):
+            return "withdrawn"
+        if self.later_toi and outcomes != {"returned"}:
+            return "overtaken"
+        if len(outcomes) > 1:
+            return "disputed"
+        return outcomes.pop() if outcomes else "submitted"
 
     @cached_property
     def later_toi(self) -> list[str]:
         """Found in any revision that the submitter had not seen, whichever copy it was saved on."""
-        frozen = units.spec_of(self.project, self.submission.revision)
-        since = [
-            units.changes_between(frozen, units.spec_of(self.project, revision))
+        seen = self.submission.seen_revisions
+        return self._toi_lacking(
+            revision
             for entry, revision in self.project.revisions(self.unit)
-            if entry.id not in self.submission.seen_revisions
-        ]
-        return list(dict.fromkeys(name for each in since if each for name in each.new_toi))
+            if entry.id not in seen and not self.project.withdrawal(entry.id)
+        )
+
+    @cached_property
+    def withdrawn_toi(self) -> list[str]:
+        """That a withdrawn revision holds, and the submission does not."""
+        return self._toi_lacking(
+            revision
+            for entry, revision in self.project.revisions(self.unit)
+            if self.project.withdrawal(entry.id)
+        )
+
+    def _toi_lacking(self, revisions: Iterable[Revision]) -> list[str]:
+        read = (
+            units.fresh_reader(self.content) if self.content else units.cached_reader(self.project)
+        )
+        found = []
+        for revision in revisions:
+            with suppress(InputError):  # the review warns of a revision that cannot be read
+                found += changes(read(self.submission.revision).digs, read(revision).digs).new_toi
+        return list(dict.fromkeys(found))
 
     @cached_property
     def stop_ranks_set(self) -> list[int | None]:
@@ -122,9 +154,9 @@ class Review:
 
         return self._compared(assess)
 
-    def recompute(self, content: Callable[[str], bytes] | None = None) -> Recomputed:
+    def recompute(self) -> Recomputed:
         """Past every cache, from the database's bytes or those of an export."""
-        read = units.fresh_reader(content or partial(store.content, self.project))
+        read = units.fresh_reader(self.content or partial(store.content, self.project))
         return self._compared(
             lambda: assess_list(
                 units.with_history(self._as_submitted, self.submission.revision, read),
@@ -135,17 +167,25 @@ class Review:
     def comment(self, actor: Actor, text: str) -> Entry:
         return store.append(actor, self.project.id, Comment(self.entry.id, text.strip()))
 
-    def supply_seed(self, actor: Actor, seed: str) -> Entry:
+    def supply_seed(self, actor: Actor, seed: str, *, confirmed: bool = False) -> Entry:
+        project = store.open_project(actor, self.project.id)
+        rules.check_may_add(project, Seed)
         draw = ValidationDraw(
             seed.strip(),
             after_rank=self.submission.claim.stop_rank,
             size=self.submission.settings.validation_digs or VALIDATION_DIGS,
-        ).as_first_drawn(self.project.draws(self.unit))
+        ).as_first_drawn(project.draws(self.unit))
+        if not confirmed:
+            consequence = "A key draws new validation digs, which the analyst then owes."
+            _ask_if_accepted(project, self.unit, consequence)
         return store.append(actor, self.project.id, Seed(self.entry.id, draw))
 
     def decide(self, actor: Actor, outcome: Literal["accepted", "returned"], text: str) -> Entry:
         if outcome == "accepted":
-            if Review.of(store.open_project(actor, self.project.id), self.entry.id).later_toi:
+            now = Review.of(store.open_project(actor, self.project.id), self.entry.id)
+            if now.status == "withdrawn":
+                raise InputError("This submission's revision was withdrawn, so it is not accepted.")
+            if now.later_toi:
                 raise InputError(
                     "A later revision has a new TOI, so this submission can only be returned."
                 )
@@ -172,12 +212,21 @@ class Review:
         return Recomputed(verdict, differences(self.submission.claim, verdict.assessment.claim))
 
 
+def last_review(project: Project, unit: str) -> Review | None:
+    submissions = project.submissions(unit)
+    return Review(project, *submissions[-1]) if submissions else None
+
+
 def unit_status(project: Project, unit: str) -> str:
     """Of the latest submission, saying so if the list has moved on since."""
-    if not (submissions := project.submissions(unit)):
+    review = last_review(project, unit)
+    if review and review.status == "overtaken":
+        return review.status
+    if len(project.lineage(unit).heads) > 1:
+        return IN_CONFLICT
+    if review is None:
         return "not submitted"
-    review = Review(project, *submissions[-1])
-    is_current = review.submission.revision_id == project.latest(unit)[0].id
-    if is_current or review.status == "overtaken":
+    is_current = review.submission.revision.holds_the_same(project.latest(unit)[1])
+    if is_current or review.status == "withdrawn":
         return review.status
     return f"{review.status}, then revised"

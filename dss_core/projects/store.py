@@ -1,26 +1,19 @@
 """Reading and adding to projects. Every function checks the actor's role, and applies the rules."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
-from typing import get_args
 from uuid import uuid4
 
 import msgspec
 import sqlalchemy as sa
 
 from dss_core.errors import InputError
-from dss_core.projects import accounts
 from dss_core.projects.accounts import Actor
 from dss_core.projects.database import entries, files, members, projects, transaction, users
-from dss_core.projects.history import (
-    AnyEvent,
-    Entry,
-    Project,
-    Role,
-    files_of,
-)
-from dss_core.projects.rules import check_new, checked_text
+from dss_core.projects.history import AnyEvent, Entry, Project, Renamed, Role, files_of, in_order
+from dss_core.projects.rules import check_new, checked_text, is_same_name
 
 
 def _visible(connection: sa.Connection, actor: Actor) -> sa.Select:
@@ -30,13 +23,21 @@ def _visible(connection: sa.Connection, actor: Actor) -> sa.Select:
     return sa.select(projects, members.c.role).join(members, own)
 
 
-def names(actor: Actor) -> dict[str, str]:
+def names(actor: Actor, *, archived: bool = False) -> dict[str, str]:
     """Of the projects that the actor may open, by ID."""
     with transaction() as connection:
-        return {
-            row.id: row.name
-            for row in connection.execute(_visible(connection, actor).order_by(projects.c.name))
-        }
+        wanted = _visible(connection, actor).where(projects.c.archived == archived)
+        return {row.id: row.name for row in connection.execute(wanted.order_by(projects.c.name))}
+
+
+def last_worked_on(actor: Actor) -> str | None:
+    """The ID of the project, not archived, that gained an entry last."""
+    last_row = sa.func.max(sa.literal_column("entries.rowid", sa.Integer))
+    last_entry = sa.select(last_row).where(entries.c.project == projects.c.id)
+    with transaction() as connection:
+        wanted = _visible(connection, actor).where(projects.c.archived.is_(False))
+        row = connection.execute(wanted.order_by(last_entry.scalar_subquery().desc())).first()
+    return row.id if row else None
 
 
 def load(connection: sa.Connection, actor: Actor, project_id: str) -> Project:
@@ -46,13 +47,8 @@ def load(connection: sa.Connection, actor: Actor, project_id: str) -> Project:
     if row is None:
         raise InputError("There is no such project, or you are not a member of it.")
     stored = connection.scalars(sa.select(entries.c.json).where(entries.c.project == row.id))
-    history = [msgspec.json.decode(text, type=Entry) for text in stored]
-    return Project(
-        row.id,
-        row.name,
-        sorted(history, key=lambda entry: (entry.step, entry.at, entry.id)),
-        row.role,
-    )
+    history = in_order(msgspec.json.decode(text, type=Entry) for text in stored)
+    return Project(row.id, row.name, history, row.role)
 
 
 def open_project(actor: Actor, project_id: str) -> Project:
@@ -81,25 +77,36 @@ def _checked(project: Project, content: bytes, sha256: str) -> bytes:
     return content
 
 
-def found_project(connection: sa.Connection, actor: Actor, project_id: str, name: str) -> Project:
+def found_project(
+    connection: sa.Connection, actor: Actor, project_id: str, name: str, role: Role = "manager"
+) -> Project:
     connection.execute(
         projects.insert().values(id=project_id, name=checked_text("A project's name", name))
     )
     if actor.user_id:
         connection.execute(
-            members.insert().values(project=project_id, user=actor.user_id, role="manager")
+            members.insert().values(project=project_id, user=actor.user_id, role=role)
         )
     return load(connection, actor, project_id)
 
 
 def create(actor: Actor, name: str) -> Project:
     with transaction(write=True) as connection:
+        _check_name_is_free(connection, actor, name)
         return found_project(connection, actor, uuid4().hex, name)
 
 
-def insert(
-    connection: sa.Connection, project: Project, new: Iterable[Entry], read: Callable[[str], bytes]
+def _check_name_is_free(
+    connection: sa.Connection, actor: Actor, name: str, *, but_for: str | None = None
 ) -> None:
+    for row in connection.execute(_visible(connection, actor)):
+        if row.id != but_for and is_same_name(row.name, name or ""):
+            raise InputError(f"There is already a project '{row.name}'. Choose another name.")
+
+
+def insert(
+    connection: sa.Connection, project: Project, new: list[Entry], read: Callable[[str], bytes]
+) -> Project:
     """Store entries, and any of their files that the project lacks."""
     held = set(connection.scalars(sa.select(files.c.sha256).where(files.c.project == project.id)))
     for entry in new:
@@ -115,6 +122,12 @@ def insert(
                 project=project.id, id=entry.id, json=msgspec.json.encode(entry).decode()
             )
         )
+    # The project's own row repeats what its history says, so that a list of projects is quick.
+    after = replace(project, entries=in_order([*project.entries, *new]))
+    name = [project.name, *(event.name for _, event in after.of(Renamed))][-1]
+    own_row = projects.update().where(projects.c.id == project.id)
+    connection.execute(own_row.values(name=name, archived=after.is_archived))
+    return replace(after, name=name)
 
 
 def append(
@@ -131,33 +144,7 @@ def append(
             event=event,
         )
         check_new(project, entry)
+        if isinstance(event, Renamed):
+            _check_name_is_free(connection, actor, event.name, but_for=project.id)
         insert(connection, project, [entry], contents.__getitem__)
         return entry
-
-
-def member_roles(project: Project) -> dict[str, Role]:
-    query = sa.select(users.c.name, members.c.role).join(members, members.c.user == users.c.id)
-    with transaction() as connection:
-        return {
-            row.name: row.role
-            for row in connection.execute(
-                query.where(members.c.project == project.id).order_by(users.c.name)
-            )
-        }
-
-
-def set_role(actor: Actor, project_id: str, name: str, role: str | None) -> None:
-    """None takes the member off the project."""
-    if role is not None and role not in get_args(Role):
-        raise InputError(f"The role is '{role}'; use manager, analyst or regulator.")
-    with transaction(write=True) as connection:
-        if load(connection, actor, project_id).role != "manager":
-            raise InputError("Only a manager of this project can change its members.")
-        user, here = accounts.user_id(connection, name), members.c.project == project_id
-        connection.execute(members.delete().where(here & (members.c.user == user)))
-        if role:
-            connection.execute(members.insert().values(project=project_id, user=user, role=role))
-        if not connection.scalar(
-            sa.select(members.c.user).where(here & (members.c.role == "manager"))
-        ):
-            raise InputError("A project needs at least one manager.")

@@ -1,15 +1,13 @@
-"""A project's survey units: saving their revisions, and reading them back."""
+"""A project's survey units: reading their revisions back, and what changed between them."""
 
 import io
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass, field, replace
 
 from dss_core.errors import InputError
-from dss_core.projects import rules, store
-from dss_core.projects.accounts import Actor
-from dss_core.projects.history import Entry, Project, Revision, Settings
+from dss_core.projects import store
+from dss_core.projects.history import Entry, Project, Revision, Settings, Withdrawal
 from dss_core.runtime import uploads
 from dss_core.runtime.cache import cached
 from dss_core.stopdig import uploaded
@@ -17,44 +15,11 @@ from dss_core.stopdig.changes import Changes, Stage, changes, seeds_failed_earli
 from dss_core.stopdig.claim import Claim
 from dss_core.stopdig.entry import read_as_chosen
 from dss_core.stopdig.formats.dig_file import DigFile
-from dss_core.stopdig.formats.example import example_dig_list
+from dss_core.stopdig.settings import StopSettings
 from dss_core.stopdig.uploaded import ListSpec, StopRequest
 from dss_core.tables.reading import Source
 
 Reader = Callable[[Revision], DigFile]
-
-
-def revision_of(unit: str, spec: ListSpec) -> tuple[Revision, dict[str, bytes]]:
-    """A revision, and its files' bytes by SHA-256. A list with an open question is refused."""
-    file = uploaded.dig_file(spec)
-    if file.questions:
-        raise InputError(f"Answer this before saving: {file.questions[0].text}")
-    example = example_dig_list()
-    files = spec.files or (uploads.store(example.name, io.BytesIO(example.content)),)
-    revision = Revision(
-        unit=rules.checked_text("The survey unit's name", unit),
-        files=files,
-        choices=file.layout.spelled_out(),
-        synthetic=spec.is_synthetic,
-    )
-    return revision, {upload.sha256: upload.source().content for upload in files}
-
-
-def save_revision(actor: Actor, project_id: str, unit: str, spec: ListSpec) -> Entry:
-    """A name that differs from a unit's only in case or spacing means that unit."""
-    project = store.open_project(actor, project_id)
-    name = next((each for each in project.units if rules.is_same_name(each, unit)), unit)
-    revision, contents = revision_of(name, spec)
-    is_repeat = name in project.units and project.latest(name)[1] == revision
-    if is_repeat and rules.may_add(project, Revision):
-        raise InputError("This is already the unit's latest revision.")
-    return store.append(actor, project_id, revision, contents)
-
-
-def extends(spec: ListSpec, revision: Revision) -> bool:
-    """Whether this is the revision with further results that have not been saved."""
-    n_saved = len(revision.files)
-    return len(spec.files) > n_saved and spec.files[:n_saved] == revision.files
 
 
 def spec_of(project: Project, revision: Revision) -> ListSpec:
@@ -81,17 +46,17 @@ def fresh_reader(content: Callable[[str], bytes]) -> Reader:
 
 def stages(project: Project, unit: str, read: Reader) -> Iterator[Stage]:
     """The unit's list and the project's stop rank, each time that either changed."""
-    digs, stop_rank = None, None
+    digs, settings = None, StopSettings()
     for entry in project.entries:
         if isinstance(entry.event, Settings):
-            stop_rank = entry.event.settings.analyst_stop_rank
+            settings = entry.event.applied_to(settings)
         elif isinstance(entry.event, Revision) and entry.event.unit == unit:
             with suppress(InputError):  # the unit's revisions show one that cannot be read
                 digs = read(entry.event).digs
         else:
             continue
         if digs is not None:
-            yield Stage(digs, stop_rank)
+            yield Stage(digs, settings.analyst_stop_rank)
 
 
 def with_history(project: Project, revision: Revision, read: Reader) -> DigFile:
@@ -119,7 +84,14 @@ class Step:
     entry: Entry
     claim: Claim | None
     problem: str | None = None
-    change: Changes | None = None
+    # Since each revision that it replaced, by number. None where they cannot be compared.
+    changes: dict[int, Changes | None] = field(default_factory=dict)
+    note: str = ""
+    withdrawal: tuple[Entry, Withdrawal] | None = None
+
+    @property
+    def needs_explaining(self) -> bool:
+        return any(change and change.needs_explaining for change in self.changes.values())
 
 
 def latest_step(project: Project, unit: str) -> Step:
@@ -128,12 +100,19 @@ def latest_step(project: Project, unit: str) -> Step:
 
 
 def unit_history(project: Project, unit: str) -> list[Step]:
-    entries, revisions = zip(*project.revisions(unit), strict=True)
-    specs, settings = [spec_of(project, each) for each in revisions], project.settings_for(unit)
-    since_last = [None, *(changes_between(*pair) for pair in pairwise(specs))]
+    lineage, settings = project.lineage(unit), project.settings_for(unit)
+    specs = {entry.id: spec_of(project, revision) for entry, revision in project.revisions(unit)}
     return [
-        replace(_step(entry, StopRequest(spec, settings)), change=change)
-        for entry, spec, change in zip(entries, specs, since_last, strict=True)
+        replace(
+            _step(entry, StopRequest(specs[entry.id], settings)),
+            changes={
+                lineage.number(parent): changes_between(specs[parent], specs[entry.id])
+                for parent in lineage.parents[entry.id]
+            },
+            note=revision.note,
+            withdrawal=project.withdrawal(entry.id),
+        )
+        for entry, revision in project.revisions(unit)
     ]
 
 

@@ -89,4 +89,4 @@ def _claim(result: Data, settings: Data) -> Data:
     }
 
 
-_STEPS = (from_format_1,)
+_STEPS = (from_format_1,)  # format 3 reads the entries of format 2 as they are

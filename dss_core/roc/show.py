@@ -20,7 +20,7 @@ from dss_core.display.blocks import (
     Series,
     thin,
 )
-from dss_core.display.phrases import rounded
+from dss_core.display.phrases import rate, rounded
 from dss_core.roc.comparison import Comparison
 from dss_core.roc.detection import Detectability, Gaussians, bits, concave_hull, possible_region
 
@@ -35,14 +35,14 @@ def at_threshold(
     ratio = model.likelihood_ratio(threshold)
     odds = ratio * toi_share / (1 - toi_share)
     cheapest = (
-        f"a threshold of {best:.2f}, which finds {best_hit:.1%} of the TOI and digs "
-        f"{best_false_alarm:.1%} of the clutter"
+        f"a threshold of {best:.2f}, which finds {rate(best_hit)} of the TOI and digs "
+        f"{rate(best_false_alarm)} of the clutter"
     )
     if np.isinf(best):
         cheapest = "to dig everything" if best < 0 else "to dig nothing"
     return Answer(
-        f"This threshold finds {hit:.1%} of the TOI and digs {false_alarm:.1%} of the clutter",
-        f"Given one TOI and one clutter item, the ranking puts the TOI first {model.area:.1%} of "
+        f"This threshold finds {rate(hit)} of the TOI and digs {rate(false_alarm)} of the clutter",
+        f"Given one TOI and one clutter item, the ranking puts the TOI first {rate(model.area)} of "
         "the time. That is the ROC's area.",
         figures=[
             Figure(
@@ -77,9 +77,9 @@ def _not_concave(model: Gaussians) -> list[str]:
     if model.hook is None:
         return []
     where = (
-        f"beyond {model.hook:.1%} of the clutter"
+        f"beyond {rate(model.hook)} of the clutter"
         if model.spread > 1
-        else f"before {model.hook:.1%} of the clutter"
+        else f"before {rate(model.hook)} of the clutter"
     )
     if not 0.001 < model.hook < 0.999:
         where = "only in a corner too small to see"
@@ -150,7 +150,7 @@ def roc(
 def one_point(point: Detectability) -> Answer:
     bounds = f"{point.auc_min:.3f} to {point.auc_max:.3f}"
     text = (
-        f"Finding {point.hit:.1%} of the TOI while digging {point.false_alarm:.1%} of the "
+        f"Finding {rate(point.hit)} of the TOI while digging {rate(point.false_alarm)} of the "
         f"clutter allows an ROC area from {bounds}."
     )
     warnings = []

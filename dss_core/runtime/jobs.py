@@ -48,13 +48,7 @@ class Job(Generic[Task, Result]):
         self.key = cache.key_for(function, identity)
 
     def state(self) -> JobState:
-        state = cache.load(self.key, JobState) or JobState()
-        late = time.time() - state.requested > _START_TIMEOUT_S
-        if state.active and (not _is_alive(state.process) if state.process else late):
-            # Read again: the job may have finished between the first reading and the check.
-            state = cache.load(self.key, JobState) or JobState()
-            return replace(state, status="killed") if state.active else state
-        return state
+        return state_of(self.key)
 
     def results(self) -> Iterator[Result]:
         """The chunks finished so far, in order."""
@@ -78,7 +72,7 @@ class Job(Generic[Task, Result]):
         return True
 
     def cancel(self) -> None:
-        cache.save(f"{self.key} cancel", True)
+        cancel(self.key)
 
     def run(self) -> None:
         """Wait for a turn, then compute the chunks that are not in the cache yet."""
@@ -121,6 +115,20 @@ class Job(Generic[Task, Result]):
     def _keep(key: str, value: object) -> None:
         if not cache.save(key, value):
             raise InputError("The job cannot write to the data folder. Is the disk full?")
+
+
+def state_of(key: str) -> JobState:
+    state = cache.load(key, JobState) or JobState()
+    late = time.time() - state.requested > _START_TIMEOUT_S
+    if state.active and (not _is_alive(state.process) if state.process else late):
+        # Read again: the job may have finished between the first reading and the check.
+        state = cache.load(key, JobState) or JobState()
+        return replace(state, status="killed") if state.active else state
+    return state
+
+
+def cancel(key: str) -> None:
+    cache.save(f"{key} cancel", True)
 
 
 def _is_alive(process: Process) -> bool:

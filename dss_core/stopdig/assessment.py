@@ -8,7 +8,7 @@ from dss_core.arrays import Floats, Ints
 from dss_core.roc.binormal import fit_binormal
 from dss_core.roc.empirical import EmpiricalRoc, empirical_roc
 from dss_core.roc.order_statistics import fit_binormal_order_statistics
-from dss_core.stopdig.checklist import Check, CheckName, checklist
+from dss_core.stopdig.checklist import Check, CheckName, Finding, checklist
 from dss_core.stopdig.claim import (
     LATE_SHARE,
     METHOD,
@@ -90,13 +90,16 @@ def assess(digs: DigList, settings: StopSettings) -> Assessment:
     next_digs = queue.entries[: _how_many_next(queue, verdict, settings)]
     checks = checklist(digs, settings, validation)
 
+    n_digs_left = _digs_left(queue, verdict.plan, settings, validation, checks) if verdict else None
+    claim = _claim(rule, settings, verdict, validation, checks, n_next_digs=len(next_digs))
+
     labels = digs.toi[queue.is_clutter | (digs.toi & digs.ranked)]
     by_runs = fit_binormal(labels)
     by_order_statistics = fit_binormal_order_statistics(labels, by_runs)
     length_at_goal = queue.length_after(verdict.plan.additional_digs) if verdict else 0
     return Assessment(
         settings=settings,
-        claim=_claim(rule, settings, verdict, validation, checks, n_next_digs=len(next_digs)),
+        claim=replace(claim, n_digs_left=n_digs_left),
         verdict=verdict,
         next_digs=next_digs,
         roc=empirical_roc(labels),
@@ -131,6 +134,31 @@ def _how_many_next(queue: DigQueue, verdict: Verdict | None, settings: StopSetti
         return verdict.plan.additional_digs
     for_checklist = queue.digs_through(queue.length_with_clean_run(settings.clean_digs, last_toi))
     return for_checklist if for_checklist > n_owed else 0
+
+
+def _digs_left(
+    queue: DigQueue,
+    plan: Plan,
+    settings: StopSettings,
+    validation: ValidationResult | None,
+    checks: dict[CheckName, Check],
+) -> int:
+    """All that a stop needs, if no further TOI turns up. No anomaly is counted twice.
+
+    The verdict, the clean run and the gaps all take digs from the head of the queue. The
+    validation digs come from the rest: those of the sample, or of one that is yet to be drawn.
+    """
+    n_in_order = max(plan.additional_digs, len(queue.owed))
+    if checks["clean_digs"].status == "fail":
+        run = queue.length_with_clean_run(settings.clean_digs, queue.length_to_last_toi)
+        n_in_order = max(n_in_order, queue.digs_through(run))
+    rest = queue.entries[n_in_order:]
+    if checks["validation"].status != "fail":
+        return n_in_order
+    is_in_use = checks["validation"].finding is Finding.SAMPLE
+    if validation and is_in_use and validation.draw.size >= settings.validation_digs:
+        return n_in_order + int(np.isin(rest, validation.sample).sum())
+    return n_in_order + min(settings.validation_digs, len(rest))
 
 
 def _verdict(rule: StoppingRule, settings: StopSettings, least_length: int) -> Verdict:

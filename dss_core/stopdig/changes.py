@@ -25,6 +25,7 @@ class Changes:
     new_toi: list[str]
     added: list[str]
     inserted: list[str]  # added to the ranking already dug
+    dropped_toi: list[str]  # no longer a TOI, or no longer listed
     removed: list[str]
     changed_results: list[ChangedResult]
     reranked: list[str]  # after digging began
@@ -58,6 +59,9 @@ def changes(before: DigList, after: DigList) -> Changes:
         new_toi=named(after.toi & (old_outcome != Outcome.TOI)),
         added=named(~kept & ~(after.dug & after.ranked)),
         inserted=named(~kept & after.dug & after.ranked),
+        dropped_toi=[
+            before.ids[entry] for entry in np.setdiff1d(np.flatnonzero(before.toi), was[after.toi])
+        ],
         removed=[before.ids[entry] for entry in np.setdiff1d(np.arange(len(before)), was)],
         changed_results=[
             ChangedResult(after.ids[entry], str(old_result[entry]), str(new_result[entry]))

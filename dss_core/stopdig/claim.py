@@ -9,7 +9,7 @@ from dss_core.stopdig.dig_list import Doubt
 from dss_core.stopdig.goals import Goal
 
 # Raise this whenever a list could get other figures, and say why in the changelog.
-METHOD = 2
+METHOD = 3
 
 Decision = Literal["stop", "continue", "no verdict"]
 LATE_SHARE = 0.02
@@ -79,6 +79,7 @@ class Claim:
     analyst_stop: AnalystStop | None = None
     synthetic: SyntheticClaim | None = None
     seeds_refuted: bool = False  # the finds rank so much worse that the ranks alone decide too
+    n_digs_left: int | None = None  # for the verdict and the whole checklist; None with no verdict
 
     @property
     def n_failing(self) -> int:

@@ -187,9 +187,11 @@ class ListVerdict(Shown):
         reason = f"validation: seed {draw.seed.strip()} after rank {draw.after_rank}"
         return sheets.field_sheet(name, self.file, self.digs, sample, [reason] * len(sample))
 
-    def report(self, *, synthetic: bool = False) -> bytes:
-        """As a PDF."""
-        return stop_dig_report(self.file, self.digs, self.assessment, synthetic=synthetic)
+    def report(self, *, synthetic: bool = False, like_mine: Sequence[Block] = ()) -> bytes:
+        """As a PDF. `like_mine` is the page's check of the verdict on simulated sites."""
+        return stop_dig_report(
+            self.file, self.digs, self.assessment, synthetic=synthetic, like_mine=like_mine
+        )
 
     def blocks(self) -> list[Block | None]:
         digs, result = self.digs, self.assessment

@@ -24,7 +24,7 @@ class ValidationDraw:
 
     def __post_init__(self) -> None:
         if not self.seed.strip():
-            raise InputError("The validation seed is empty; give any word or number.", field="seed")
+            raise InputError("The validation key is empty; give any word or number.", field="seed")
         if self.size < 1 or self.after_rank < 0:
             raise InputError("A validation sample needs a size above 0, and a rank of 0 or more.")
 

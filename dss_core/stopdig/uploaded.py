@@ -1,5 +1,6 @@
 """The entry point behind the cache, for lists that a page or a project holds as uploads."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from dss_core.errors import InputError
@@ -13,7 +14,8 @@ from dss_core.stopdig.formats.dig_file import DigFile, build_dig_list
 from dss_core.stopdig.formats.example import example_dig_list
 from dss_core.stopdig.formats.understood import Layout
 from dss_core.stopdig.settings import StopSettings
-from dss_core.tables.reading import Source, Table
+from dss_core.tables.reading import MAX_ROWS, Source, Table
+from dss_core.tables.workbooks import is_workbook, read_sheets
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,9 @@ class ListSpec:
     @property
     def list_key(self) -> str:
         """The same whatever results have been added."""
-        return self.files[0].sha256 if self.files else "example"
+        if not self.files:
+            return "example"
+        return f"{self.files[0].sha256} {self.choices.for_file(0).sheet} {self.choices.unit}"
 
     def with_results(self, upload: Upload) -> "ListSpec":
         """The user has vouched only for the results that they had then."""
@@ -56,6 +60,14 @@ class StopRequest:
 
 def table(spec: ListSpec, index: int = 0) -> Table:
     return _table(spec.files[index] if spec.files else None, spec.choices.for_file(index).sheet)
+
+
+def sheet_names(upload: Upload) -> list[str]:
+    """None for a file that is not a workbook, or cannot be opened as one."""
+    with suppress(InputError):
+        if is_workbook(content := upload.source().content):
+            return [*read_sheets(upload.name, content, MAX_ROWS)]
+    return []
 
 
 def is_field_sheet(upload: Upload) -> bool:

@@ -40,8 +40,10 @@ def install(app: Dash, shared: bool, public_url: str | None) -> None:
     @app.server.after_request
     def add_headers(response: Response) -> Response:
         # Dash adds inline scripts up to its first request, so the hashes are read each time.
+        # Many repeat, and a proxy allows only a few kilobytes of headers.
+        hashes = " ".join(dict.fromkeys(app.csp_hashes()))
         response.headers["Content-Security-Policy"] = (
-            f"default-src 'self'; script-src 'self' {' '.join(app.csp_hashes())}; "
+            f"default-src 'self'; script-src 'self' {hashes}; "
             "style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; font-src 'self' data:; "
             "frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
         )

@@ -2,7 +2,6 @@
 
 import re
 import secrets
-from datetime import timedelta
 from pathlib import Path
 
 from flask import (
@@ -43,7 +42,6 @@ def install(server: Flask, shared: bool, *, secure: bool) -> None:
         SESSION_COOKIE_HTTPONLY=True,
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=secure,
-        PERMANENT_SESSION_LIFETIME=timedelta(hours=12),
     )
     check, form = accounts.SignIn(), Path(__file__).with_suffix(".html").read_text("utf-8")
 
@@ -81,6 +79,8 @@ def install(server: Flask, shared: bool, *, secure: bool) -> None:
 
     @server.post("/sign-out")
     def sign_out() -> ResponseReturnValue:
+        if account():
+            accounts.sign_out(current_user.id)
         logout_user()
         return redirect("/sign-in")
 

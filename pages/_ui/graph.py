@@ -21,7 +21,7 @@ def graph(chart: Chart, graph_id: str | None = None) -> dcc.Graph:
         "toImageButtonOptions": {"filename": chart.title, "scale": 2},
     }
     identity: dict[str, Any] = {"id": graph_id} if graph_id else {}
-    height = 420 if chart.wide and chart.equal_scale else 320
+    height = 420 if chart.wide and chart.equal_scale else max(320, 50 + 16 * chart.n_rows)
     return dcc.Graph(
         figure=figure(chart), config=config, responsive=True, style={"height": height}, **identity
     )

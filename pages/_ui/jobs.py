@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-import dash_mantine_components as dmc
 import diskcache
 import multiprocess
 import psutil
@@ -20,19 +19,14 @@ from dss_core.errors import InputError
 from dss_core.runtime import cache
 from dss_core.runtime.folders import OWNER
 from dss_core.runtime.jobs import Job, JobState
-from pages._ui.shell import aria
+from pages._ui import job_list
 from pages._ui.state import Store
-from pages._ui.widgets import button, problem, row
+from pages._ui.widgets import button, cleared_by, live, problem, row, told
 
 Request = TypeVar("Request")
 
 _REDRAW_S = 2
-_MESSAGES = {
-    "starting": "Starting…",
-    "queued": "Waiting for other jobs to finish…",
-    "cancelled": "Cancelled. Starting again resumes from here.",
-    "killed": "The job was stopped before it finished. Starting again resumes from here.",
-}
+_PANELS: dict[str, "JobPanel[Any]"] = {}  # by name, for the process that runs a job
 
 
 class _Manager(DiskcacheManager):
@@ -46,34 +40,50 @@ class _Manager(DiskcacheManager):
     def handle(self, _: diskcache.Cache) -> None:
         pass
 
+    def terminate_job(self, job: object) -> None:
+        """Dash would kill a tab's job when it starts another. Ours end by being cancelled."""
+
 
 def background_manager() -> DiskcacheManager:
     multiprocess.set_start_method("spawn", force=True)  # a fork of a threaded server can hang
     return _Manager(cache.disk())
 
 
+@callback(Input(job_list.LAUNCH, "data"), background=True, interval=5000, prevent_initial_call=True)
+def run_job(ticket: str) -> None:
+    # The browser holds only a ticket, so it cannot say whose job this is.
+    if order := cache.load(f"ticket {ticket}", tuple[str, str, Any]):
+        owner, name, data = order
+        OWNER.set(owner)
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))  # pages first
+        _PANELS[name].job_for(data).run()
+
+
 class JobPanel(Generic[Request]):
-    """Runs `build(request)` for the request in a store, and shows `render(request, results)`."""
+    """Runs `build(request)` for the request in a store, and shows `render(request, results)`.
+
+    `describe(request)` names the job in the list of running jobs, which links to `path`.
+    """
 
     def __init__(
         self,
         name: str,
         label: str,
+        *,
+        path: str,
         request: Store[Request],
         build: Callable[[Request], Job[Any, Any]],
-        render: Callable[[Request, Job[Any, Any], JobState], Component | None],
+        describe: Callable[[Request], str],
+        render: Callable[[Request, Job[Any, Any], JobState], Component | None] = lambda *_: None,
         preview: Callable[[Request], Component | None] = lambda _: None,
     ) -> None:
-        self.name, self.label, self.request, self.build, self.render = (
-            name,
-            label,
-            request,
-            build,
-            render,
-        )
+        self.name, self.label, self.path, self.request = name, label, path, request
+        self.build, self.describe, self.render = build, describe, render
         self.preview = preview  # shown until there is a result
+        _PANELS[name] = self
+        cleared_by(f"{name}-error", request.input)
         callback(
-            Output(f"{name}-launch", "data"),
+            Output(job_list.LAUNCH, "data", allow_duplicate=True),
             Output(f"{name}-error", "children"),
             Input(f"{name}-start", "n_clicks"),
             request.state,
@@ -91,27 +101,14 @@ class JobPanel(Generic[Request]):
             Output(f"{name}-cancel", "disabled"),
             Output(f"{name}-finished", "data"),
             request.input,
-            Input(f"{name}-launch", "data"),
+            Input(job_list.LAUNCH, "data"),
             Input(f"{name}-poll", "n_intervals"),
             State(f"{name}-shown", "data"),
             State(f"{name}-finished", "data"),
         )(self._show)
 
-        def run(ticket: str) -> None:
-            # The browser holds only a ticket, so it cannot say whose job this is.
-            if order := cache.load(f"ticket {ticket}", tuple[str, Any]):
-                OWNER.set(order[0])
-                psutil.Process().nice(
-                    getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
-                )  # pages come first
-                build(request.need(order[1])).run()
-
-        callback(
-            Input(f"{name}-launch", "data"),
-            background=True,
-            interval=5000,
-            prevent_initial_call=True,
-        )(run)
+    def job_for(self, data: object) -> Job[Any, Any]:
+        return self.build(self.request.need(data))
 
     @property
     def finished(self) -> Input:
@@ -126,9 +123,8 @@ class JobPanel(Generic[Request]):
                     button("Cancel", f"{name}-cancel", disabled=True),
                     html.Div(id=f"{name}-progress", className="progress"),
                 ),
-                html.Div(id=f"{name}-error"),
-                html.Div(id=f"{name}-results", className="live"),
-                dcc.Store(id=f"{name}-launch"),
+                told(f"{name}-error"),
+                live(f"{name}-results"),
                 dcc.Store(id=f"{name}-shown"),
                 dcc.Store(id=f"{name}-finished"),
                 dcc.Interval(id=f"{name}-poll", interval=700, disabled=True),
@@ -136,19 +132,24 @@ class JobPanel(Generic[Request]):
             className="part",
         )
 
-    def _start(self, _: int, data: object) -> tuple[Any, Component | None]:
+    def _start(self, clicks: int | None, data: object) -> tuple[Any, Component | None]:
+        if not clicks:  # the button was drawn, not pressed
+            return no_update, None
         try:
-            wanted = self.build(self.request.need(data)).request()
+            job = self.job_for(data)
+            wanted = job.request()
         except InputError as error:
             return no_update, problem(error)
         if not wanted:
             return no_update, None
         ticket = secrets.token_hex(16)
-        cache.save(f"ticket {ticket}", (OWNER.get(), data))
+        cache.save(f"ticket {ticket}", (OWNER.get(), self.name, data))
+        title = self.describe(self.request.need(data))
+        job_list.add(job_list.Listed(job.key, title, self.path, len(job.tasks)))
         return ticket, None
 
     def _cancel(self, _: int, data: object) -> None:
-        self.build(self.request.need(data)).cancel()
+        self.job_for(data).cancel()
 
     def _show(
         self,
@@ -176,23 +177,8 @@ class JobPanel(Generic[Request]):
         finished = state.status == "done"
         buttons = (not state.active, state.active, not state.active)
         return (
-            _progress(state, len(job.tasks)),
+            job_list.progress(state, len(job.tasks)),
             *results,
             *buttons,
             no_update if finished == was_finished else finished,
         )
-
-
-def _progress(state: JobState, total: int) -> Component | None:
-    if state.status == "new":
-        return None
-    if state.error:
-        return problem(state.error)
-    if state.status == "done":
-        return html.Span(f"Finished in {state.seconds:.1f} s.", role="status")
-    left = "" if state.seconds_left is None else f", about {state.seconds_left:.0f} s left"
-    text = _MESSAGES.get(state.status, f"{state.done / total:.0%} done{left}")
-    bar = dmc.Progress(
-        value=100 * state.done / total, animated=state.active, **aria(label="Progress")
-    )
-    return html.Div([bar, html.Span(text)])

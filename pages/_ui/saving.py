@@ -1,17 +1,29 @@
 """Who is acting, which project is in hand, and the panel that saves a page's work to it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, dcc, html
+from dash import Input, Output, State, callback, dcc
 from dash.development.base_component import Component
 
 from dss_core.errors import InputError
-from dss_core.projects import store
+from dss_core.projects import rules, store
 from dss_core.projects.accounts import Actor
-from dss_core.projects.history import Project
+from dss_core.projects.history import SavedDifficulty, SavedScenario
 from pages._server.sign_in import account
-from pages._ui.widgets import REMEMBERED, button, choice, field_row, folded, problem
+from pages._ui.state import Store
+from pages._ui.widgets import (
+    REMEMBERED,
+    button,
+    choice,
+    cleared_by,
+    done,
+    field_row,
+    folded,
+    problem,
+    told,
+)
 
 # These two fields have the same ID on every page, so the browser remembers them across pages.
 TYPED_NAME, PROJECT = State("actor-name", "value"), "project-choice"
@@ -44,18 +56,52 @@ def project_field() -> Component:
     )
 
 
+def chosen_project(project_id: str | None) -> str:
+    if project_id is None:
+        raise InputError(
+            "Choose a project, or create one on the Projects page. Your work here is kept."
+        )
+    return project_id
+
+
+def saved(text: str) -> Component:
+    return done(f"{text} ", dcc.Link("Open the project", href="/projects"))
+
+
+def save_fields(prefix: str, label: str, *below: Component, **name_props: Any) -> Component:
+    try:
+        projects = project_field()
+    except InputError as error:  # trying a file needs no project, so it goes on without them
+        return folded("Save to a project", problem(error))
+    fields = field_row(
+        projects,
+        dmc.Autocomplete(id=f"{prefix}-save-as", label=label, value="", **name_props),
+        name_field(),
+        button("Save", f"{prefix}-to-project", main=True),
+        dcc.Link("New project", href="/projects"),
+    )
+    return folded("Save to a project", fields, told(f"{prefix}-saved"), *below)
+
+
 class SavePanel:
-    """`save(actor, project ID, name, state)` stores the work, and returns what to tell the user."""
+    """Saves the event that `make(name, work)` gives for the work in a store."""
 
     def __init__(
         self,
         prefix: str,
         label: str,
-        save: Callable[[Actor, str, str, object], str],
-        state: State,
-        suggest: Callable[[Project], Sequence[str]] = lambda _: (),
+        *,
+        work: Store[Any],
+        make: Callable[[str, object], SavedScenario | SavedDifficulty],
+        told_after: str = "Saved.",
     ) -> None:
-        self.prefix, self.label = prefix, label
+        self._prefix, self._label = prefix, label
+        cleared_by(
+            f"{prefix}-saved",
+            work.input,
+            Input(PROJECT, "value"),
+            Input(f"{prefix}-save-as", "value"),
+        )
 
         @callback(
             Output(f"{prefix}-saved", "children"),
@@ -63,49 +109,20 @@ class SavePanel:
             TYPED_NAME,
             State(PROJECT, "value"),
             State(f"{prefix}-save-as", "value"),
-            state,
+            work.state,
             prevent_initial_call=True,
         )
-        def on_save(
+        def save(
             _: int, typed_name: str, project_id: str | None, name: str, data: object
         ) -> Component:
             try:
-                if project_id is None:
-                    raise InputError(
-                        "Choose a project, or create one on the Projects page. Your work here "
-                        "is kept meanwhile."
-                    )
-                told = save(actor(typed_name), project_id, name or "", data)
+                project = store.open_project(actor(), chosen_project(project_id))
+                event = make(rules.checked_text(f"“{label}”", name), data)
+                if all(entry.event != event for entry in project.entries):
+                    store.append(actor(typed_name), project.id, event)
             except InputError as error:
                 return problem(error)
-            return html.P(
-                [f"{told} ", dcc.Link("Open the project", href="/projects")], role="status"
-            )
-
-        @callback(
-            Output(f"{prefix}-save-as", "data"),
-            Input(PROJECT, "value"),
-            Input(f"{prefix}-saved", "children"),
-        )
-        def suggest_names(project_id: str | None, _: object) -> Sequence[str]:
-            return (
-                suggest(store.open_project(actor(), project_id))
-                if project_id in store.names(actor())
-                else []
-            )
+            return saved(told_after)
 
     def layout(self) -> Component:
-        prefix = self.prefix
-        try:
-            projects = project_field()
-        except InputError as error:  # trying a file needs no project, so it goes on without them
-            return folded("Save to a project", problem(error))
-        name = dmc.Autocomplete(id=f"{prefix}-save-as", label=self.label, value="", **REMEMBERED)
-        fields = field_row(
-            projects,
-            name,
-            name_field(),
-            button("Save", f"{prefix}-to-project", main=True),
-            dcc.Link("New project", href="/projects"),
-        )
-        return folded("Save to a project", fields, html.Div(id=f"{prefix}-saved"))
+        return save_fields(self._prefix, self._label, **REMEMBERED)

@@ -11,6 +11,7 @@ from dash.development.base_component import Component
 from dss_core import __version__
 from dss_core.errors import InputError
 from dss_core.projects.accounts import Actor
+from pages._ui.labels import in_page_words
 from pages._ui.state import Store
 
 INDEX = """<!DOCTYPE html>
@@ -22,6 +23,9 @@ INDEX = """<!DOCTYPE html>
 DOWNLOAD = "download"
 NAVIGATE = Output("navigate", "href", allow_duplicate=True)
 
+_UNREACHABLE = (
+    "The server is not answering. What you have entered is kept, and is sent when it is back."
+)
 _THEME: Any = {
     "primaryColor": "blue",
     "primaryShade": {"light": 9, "dark": 8},
@@ -33,7 +37,10 @@ _THEME: Any = {
 
 
 def layout(
-    links: Sequence[tuple[str, str]], stores: Sequence[Store[Any]], account: Actor | None
+    links: Sequence[tuple[str, str]],
+    stores: Sequence[Store[Any]],
+    account: Actor | None,
+    jobs: Component,
 ) -> Component:
     header = html.Header(
         [
@@ -64,6 +71,8 @@ def layout(
         [
             html.A("Skip to the content", href="#main", className="skip"),
             header,
+            html.P(_UNREACHABLE, id="unreachable", className="problem", role="alert", hidden=True),
+            jobs,
             html.Main(dash.page_container, id="main"),
             html.Footer(
                 f"uxo-dss {__version__}. Methods after SERDP MR-2226. Nothing leaves this server."
@@ -88,7 +97,10 @@ def aria(**attributes: str) -> dict[str, Any]:
 
 def notify(error: Exception) -> None:
     """For an error with no place of its own on the page."""
-    known = isinstance(error, InputError)
-    message = str(error) if known else "Something went wrong, and the server's log has the details."
-    note = {"action": "show", "message": message, "color": "red", "autoClose": 15_000}
+    fault = "Something went wrong, and the server's log has the details."
+    tell(in_page_words(error) if isinstance(error, InputError) else fault, "red")
+
+
+def tell(message: str, color: str) -> None:
+    note = {"action": "show", "message": message, "color": color, "autoClose": 15_000}
     set_props("notifications", {"sendNotifications": [note]})

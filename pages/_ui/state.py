@@ -7,8 +7,6 @@ import msgspec
 from dash import Input, Output, State, dcc
 
 from dss_core.errors import InputError
-from dss_core.forecast.scenario import Scenario
-from dss_core.stopdig.uploaded import ListSpec
 
 T = TypeVar("T")
 
@@ -51,7 +49,3 @@ class Store(Generic[T]):
     @property
     def also_output(self) -> Output:
         return Output(self.id, "data", allow_duplicate=True)
-
-
-DIG_LIST = Store("dig-list", ListSpec)
-SCENARIO = Store("scenario", Scenario)  # the last one that was valid

@@ -10,7 +10,13 @@ from dss_core.stopdig.settings import StopSettings, ValidationDraw
 from dss_core.stopdig.show.settings import NUMBERS
 from pages._ui.widgets import choice, number, typed_number
 
-FIELDS = ("confidence", "max_left", "min_recovered", *NUMBERS)
+FIELDS = {
+    "confidence": "Confidence (%)",
+    "max_left": "Most TOI left",
+    "min_recovered": "Least recovered (%)",
+    **{name: setting.label for name, setting in NUMBERS.items()},
+}
+_OF_A_GOAL = ("max_left", "min_recovered")
 _GOALS = {
     "none": "No TOI left",
     "max_left": "At most some left",
@@ -35,7 +41,7 @@ def read_settings(
     goal: str, typed: dict[str, Any], draw: ValidationDraw | None = None
 ) -> StopSettings:
     def share(name: str) -> float:
-        return round(float(typed_number(typed[name], name)) / 100, 10)
+        return round(float(typed_number(typed[name], name, one_percent=1)) / 100, 10)
 
     def plain_number(name: str) -> Any:
         if typed[name] in ("", None) and getattr(StopSettings(), name) is None:
@@ -53,13 +59,12 @@ def read_settings(
 
 def goal_fields(prefix: str, settings: StopSettings, **props: Any) -> list[Component]:
     kind, typed = typed_settings(settings)
-    of_a_goal = {"max_left": "Most TOI left", "min_recovered": "Least recovered (%)"}
     return [
-        number(f"{prefix}-confidence", "Confidence (%)", typed["confidence"], **props),
+        number(f"{prefix}-confidence", FIELDS["confidence"], typed["confidence"], **props),
         choice(f"{prefix}-goal", "Goal", _GOALS, kind, **props),
         *(
-            number(f"{prefix}-{name}", label, typed[name], display="none", **props)
-            for name, label in of_a_goal.items()
+            number(f"{prefix}-{name}", FIELDS[name], typed[name], display="none", **props)
+            for name in _OF_A_GOAL
         ),
         *_number_fields(prefix, settings, "goal", props),
     ]
@@ -80,10 +85,9 @@ def _number_fields(
 
 
 def show_only_the_goal_in_use(prefix: str) -> None:
-    kinds = ("max_left", "min_recovered")
-
     @callback(
-        *(Output(f"{prefix}-{kind}", "display") for kind in kinds), Input(f"{prefix}-goal", "value")
+        *(Output(f"{prefix}-{kind}", "display") for kind in _OF_A_GOAL),
+        Input(f"{prefix}-goal", "value"),
     )
     def show(goal: str) -> list[str]:
-        return ["block" if goal == kind else "none" for kind in kinds]
+        return ["block" if goal == kind else "none" for kind in _OF_A_GOAL]

@@ -6,13 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, ctx, dcc, html, no_update
+from dash import Input, Output, State, callback, clientside_callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from dss_core.errors import InputError
 from dss_core.runtime.uploads import Upload
 from dss_core.tables.reading import MAX_BYTES
+from pages._ui.labels import in_page_words
 from pages._ui.shell import DOWNLOAD, icon
 
 REMEMBERED: dict[str, Any] = {"persistence": True, "persistence_type": "session"}
@@ -39,8 +40,45 @@ def field_row(*children: Component | None) -> Component:
 
 
 def live(element_id: str, announce: bool = False) -> Component:
-    """A region that a callback fills. app.css shows progress on it after half a second."""
+    """An answer that a callback fills. assets/freshness.js marks it while it is out of date."""
     return html.Div(id=element_id, className="live", role="status" if announce else None)
+
+
+def told(element_id: str) -> Component:
+    """What came of pressing a button. It goes when that is pressed again, answered or not."""
+    return html.Div(id=element_id, className="told")
+
+
+def cleared_by(element_id: str, *changes: Input) -> None:
+    """Take a message away once what it speaks of has changed."""
+    gone = Output(element_id, "children", allow_duplicate=True)
+    clientside_callback("() => null", gone, *changes, prevent_initial_call=True)
+
+
+def done(*content: str | Component) -> Component:
+    return html.P(list(content), role="status")
+
+
+def asking(lines: Sequence[str], *controls: Component | None) -> Component:
+    """A question that must be answered before something is overruled."""
+    return html.Div([*map(html.P, lines), *controls], className="card part asking", role="alert")
+
+
+def tabs(tabs_id: str, panels: Mapping[str, Sequence[Component | None]]) -> Component:
+    """Every panel stays in the page, so that its fields count whichever is showing."""
+    return dmc.Tabs(
+        [
+            dmc.TabsList([dmc.TabsTab(title, value=title) for title in panels]),
+            *(
+                dmc.TabsPanel(html.Div(list(parts), className="page"), value=title, pt="sm")
+                for title, parts in panels.items()
+            ),
+        ],
+        id=tabs_id,
+        value=next(iter(panels)),
+        keepMountedMode="display-none",
+        **REMEMBERED,
+    )
 
 
 def folded(title: str, *children: Component | None, fold_id: str | None = None) -> Component:
@@ -67,8 +105,9 @@ def terms(*entries: tuple[str, str]) -> Component:
 
 
 def problem(*messages: object, title: str | None = None) -> Component:
+    texts = [in_page_words(m) if isinstance(m, InputError) else str(m) for m in messages]
     return html.Div(
-        [html.Strong(title) if title else None, *(html.P(str(text)) for text in messages)],
+        [html.Strong(title) if title else None, *map(html.P, texts)],
         className="problem",
         role="alert",
     )
@@ -83,21 +122,32 @@ def button(
 def number(
     field_id: str | dict[str, Any],
     label: str,
-    value: float | None,
+    value: float | str | None,
     help_text: str | None = None,
+    *,
+    is_costly: bool = False,
     **props: Any,
 ) -> Component:
-    """A text field: Mantine's number field drops a typed comma, so that 1,5 becomes 15."""
+    """A text field: Mantine's number field drops a typed comma, so that 1,5 becomes 15.
+
+    If each value `is_costly` to work out, the page waits longer for typing to end.
+    """
     return dmc.TextInput(
         id=field_id,
         label=label,
-        value="" if value is None else str(value).removesuffix(".0"),
+        value=as_typed(value),
         description=help_text,
-        inputProps={"inputMode": "decimal"},
+        inputProps={"inputMode": "decimal"} | ({"data-pause-ms": 1200} if is_costly else {}),
         autoComplete="off",
         inputWrapperOrder=["label", "input", "description", "error"],
-        **{"debounce": 100} | props,
+        **props,
     )
+
+
+def as_typed(value: float | str | None) -> str:
+    if isinstance(value, str):
+        return value
+    return "" if value is None else str(value).removesuffix(".0")
 
 
 def choice(
@@ -126,9 +176,16 @@ def choice_data(labels: Mapping[str, str]) -> list[Any]:
     return [{"value": key, "label": label} for key, label in labels.items()]
 
 
-def typed_number(value: object, field: str, *, whole: bool = False) -> Any:
-    """The number in a field. A comma is a decimal mark, unless it could group thousands."""
+def typed_number(
+    value: object, field: str, *, whole: bool = False, one_percent: float | None = None
+) -> Any:
+    """The number in a field. A comma is a decimal mark, unless it could group thousands.
+
+    `one_percent` is what "1%" is in the field's own units, if it may be typed that way.
+    """
     text = str(value).strip()
+    if one_percent and text.endswith("%"):
+        return round(one_percent * typed_number(text[:-1], field), 12)
     if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text) and not whole:
         raise InputError(
             f"{text} could be a decimal or thousands; leave out the comma, or use a point.",
@@ -190,7 +247,7 @@ def on_each(
     """Call a function with (source, value, *states) when a control in any group is used.
 
     Each group gets its own callback. Controls fire when they are drawn, and Dash drops a running
-    callback that fires again, so an upload must not share one with controls that get redrawn.
+    callback that fires again, so a control must not share one with others that get redrawn.
     """
 
     def register(handle: Callable[..., Any]) -> None:

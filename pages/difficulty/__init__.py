@@ -4,7 +4,7 @@ from dash import dcc
 from dash.development.base_component import Component
 
 from pages._ui.compiling import waiting
-from pages._ui.widgets import folded, page, terms
+from pages._ui.widgets import button, page, row, tabs, terms
 from pages.difficulty import results, source
 
 PATH, TITLE = "/difficulty", "Site difficulty"
@@ -14,8 +14,7 @@ _QUESTION = "How hard is this data set?"
 def layout(**_query: object) -> Component:
     if notice := waiting():
         return page(TITLE, _QUESTION, notice)
-    method = folded(
-        "Method and terms",
+    method = [
         terms(
             (
                 "DDD",
@@ -58,5 +57,7 @@ def layout(**_query: object) -> Component:
             ),
         ),
         dcc.Link("What do the ROC and the false alarm rate mean?", href="/roc"),
-    )
-    return page(TITLE, _QUESTION, source.layout(), results.layout(), method)
+    ]
+    keeping = [row(button("Report as PDF", "site-pdf")), results.SAVE.layout()]
+    panels = results.panels() | {"Report and save": keeping, "Method and terms": method}
+    return page(TITLE, _QUESTION, source.layout(), results.answer(), tabs("site-tabs", panels))

@@ -5,13 +5,11 @@ from html import unescape
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, callback, html, no_update
+from dash import Input, Output, State, callback, html, no_update
 from dash.development.base_component import Component
 
 from dss_core.errors import InputError
 from dss_core.forecast.entry import scenario_from_survey
-from dss_core.projects import rules, store
-from dss_core.projects.accounts import Actor
 from dss_core.projects.history import SavedDifficulty
 from dss_core.survey.show import difficulty as view
 from dss_core.survey.show import site_analysis as details
@@ -19,55 +17,80 @@ from dss_core.survey.show.ranking import standing
 from dss_core.survey.show.report import difficulty_report
 from pages._ui.blocks import card, cards
 from pages._ui.jobs import JobPanel
+from pages._ui.labels import in_page_words
 from pages._ui.saving import SavePanel
 from pages._ui.shell import NAVIGATE
-from pages._ui.state import DIG_LIST, Store
+from pages._ui.state import Store
 from pages._ui.widgets import button, download, live, problem, row
 from pages.difficulty import cached as core
+from pages.difficulty import options
 from pages.difficulty.cached import SiteSpec
-from pages.difficulty.source import CHOSEN, Chosen
-from pages.scenario.controls import DRAFT
-from pages.scenario.draft import Draft
+from pages.difficulty.chosen import CHOSEN, LABELS, chosen_site
+from pages.scenario import draft as scenario_design
+from pages.stop_dig.in_hand import IN_HAND, InHand, in_hand, offer_undo
 
 _REPORT_NAME = "site-difficulty.pdf"
 _RANKING_NOW = "Ranking the anomalies. With synthetic seeds, that takes some seconds…"
+_NEEDS_A_SURVEY = "A dig list needs soundings or polarizabilities that have been rated above."
 _TO_INVERT = Store("site-to-invert", SiteSpec, "memory")
 _READY = Store("site-ready", SiteSpec, "memory")  # its DDD can be had at once
 _TO_SEED = Store("site-to-seed", SiteSpec, "memory")
 _RANKED = Store("site-ranked", SiteSpec, "memory")  # so can its dig list
+DIG_LIST, PUBLISHED, ANOMALIES = "Dig list", "Among published sites", "Anomalies"  # the tabs
 _SEEDS = JobPanel(
-    "site-seeding", "Bury and rank the seeds", _TO_SEED, core.seeding_job, lambda *_: None
+    "site-seeding",
+    "Bury and rank the seeds",
+    path="/difficulty",
+    request=_TO_SEED,
+    build=core.seeding_job,
+    describe=lambda spec: f"Synthetic seeds in {spec.file.name}",
 )
 _PANEL = JobPanel(
-    "site-inversion", "Invert the soundings", _TO_INVERT, core.inversion_job, lambda *_: None
+    "site-inversion",
+    "Invert the soundings",
+    path="/difficulty",
+    request=_TO_INVERT,
+    build=core.inversion_job,
+    describe=lambda spec: f"Inverting {spec.file.name}",
 )
 
 
-def _save(actor: Actor, project_id: str, name: str, data: object) -> str:
-    chosen = CHOSEN.read(data) or Chosen()
-    sites, synthetic = chosen.metrics, chosen.synthetic
-    if not sites:
-        result = core.rating(chosen.site())
-        sites, synthetic = (result.site.metrics,), result.synthetic
-    store.append(
-        actor, project_id, SavedDifficulty(rules.checked_text("The name", name), sites, synthetic)
-    )
-    return "The metrics and DDD are saved; the soundings are not."
+def _to_save(name: str, data: object) -> SavedDifficulty:
+    if (chosen := chosen_site(data)).is_metrics:
+        return SavedDifficulty(name, chosen.sites(), chosen.synthetic)
+    result = core.rating(chosen.site())
+    return SavedDifficulty(name, (result.site.metrics,), result.synthetic)
 
 
-_SAVE = SavePanel("site", "Name of the result", _save, CHOSEN.state)
+SAVE = SavePanel(
+    "site",
+    "Name of the result",
+    work=CHOSEN,
+    make=_to_save,
+    told_after="The metrics and DDD are saved; the soundings are not.",
+)
 
 
 @download("site-pdf", CHOSEN.state)
 def download_report(data: object) -> tuple[str, bytes]:
-    chosen = CHOSEN.read(data) or Chosen()
-    if chosen.metrics:
-        return _REPORT_NAME, difficulty_report(chosen.metrics, synthetic=chosen.synthetic)
+    if (chosen := chosen_site(data)).is_metrics:
+        return _REPORT_NAME, difficulty_report(chosen.sites(), synthetic=chosen.synthetic)
     spec = chosen.site()
     return _REPORT_NAME, core.result(spec).report(core.channel_check(spec))
 
 
-def layout() -> Component:
+def answer() -> Component:
+    return html.Div(
+        [
+            html.Div(_PANEL.layout(), id="site-job", hidden=True),
+            live("site-answer", announce=True),
+            *(each.component() for each in (_TO_INVERT, _READY, _TO_SEED, _RANKED)),
+        ],
+        className="part",
+    )
+
+
+def panels() -> dict[str, list[Component]]:
     onward = row(
         button("Rank and open in Stop-dig", "site-to-stop-dig", main=True),
         button("Send noise and depths to Scenario design", "site-to-scenario"),
@@ -75,42 +98,36 @@ def layout() -> Component:
         button("Dig list as XLSX", "site-list-xlsx"),
     )
     one_anomaly = [
-        dmc.TextInput(
-            id="site-anomaly-id", label="Anomaly", placeholder="The best match", debounce=300, w=240
-        ),
+        dmc.TextInput(id="site-anomaly-id", label="Anomaly", placeholder="The best match", w=240),
         live("site-anomaly"),
     ]
-    return html.Div(
-        [
-            html.Div(_PANEL.layout(), id="site-job", hidden=True),
-            live("site-answer", announce=True),
+    return {
+        DIG_LIST: [
             html.Div(_SEEDS.layout(), id="site-seed-job", hidden=True),
             html.P(_RANKING_NOW, id="site-ranking-now", className="caption", hidden=True),
-            live("site-ranking"),
             html.Div(onward, id="site-onward", hidden=True),
-            live("site-published"),
-            row(button("Report as PDF", "site-pdf")),
-            _SAVE.layout(),
-            html.Div(
-                [live("site-details"), *one_anomaly],
-                id="site-anomalies",
-                className="page",
-                hidden=True,
-            ),
-            _TO_INVERT.component(),
-            _READY.component(),
-            _TO_SEED.component(),
-            _RANKED.component(),
+            options.ranking_layout(),
+            live("site-ranking"),
         ],
-        className="page",
-    )
+        PUBLISHED: [live("site-published")],
+        ANOMALIES: [
+            live("site-details"),
+            html.Div(one_anomaly, id="site-anomalies", className="page", hidden=True),
+        ],
+    }
+
+
+@callback(Output("site-tabs", "value"), CHOSEN.input, State("site-tabs", "value"))
+def leave_empty_tabs(data: object, tab: str) -> Any:
+    """Metrics alone give no dig list and no anomalies."""
+    return PUBLISHED if chosen_site(data).is_metrics and tab in (DIG_LIST, ANOMALIES) else no_update
 
 
 @callback(_TO_INVERT.output, Output("site-job", "hidden"), CHOSEN.input)
 def offer_job(data: object) -> tuple[Any, bool]:
-    chosen = CHOSEN.read(data) or Chosen()
+    chosen = chosen_site(data)
     try:
-        wanted = not chosen.metrics and core.needs_a_job(chosen.site())
+        wanted = not chosen.is_metrics and core.needs_a_job(chosen.site())
     except InputError:  # show_answer reports it
         wanted = False
     return _TO_INVERT.write(chosen.site() if wanted else None), not wanted
@@ -125,10 +142,11 @@ def offer_job(data: object) -> tuple[Any, bool]:
     _PANEL.finished,
 )
 def show_answer(data: object, finished: bool) -> tuple[Any, ...]:
-    chosen = CHOSEN.read(data) or Chosen()
-    if sites := chosen.metrics:
-        return card(view.answer(sites[0])), cards(view.among_published(sites)), None, no_update
+    chosen = chosen_site(data)
     try:
+        if chosen.is_metrics:
+            sites = chosen.sites()
+            return card(view.answer(sites[0])), cards(view.among_published(sites)), None, no_update
         spec = chosen.site()
         if core.needs_a_job(spec) and not finished:
             waiting = html.P(
@@ -138,7 +156,8 @@ def show_answer(data: object, finished: bool) -> tuple[Any, ...]:
             return waiting, None, None, no_update
         result = core.rating(spec)
     except InputError as error:
-        return problem(error), None, None, "open" if error.field else no_update
+        fold = "open" if error.field and not chosen.is_metrics else no_update
+        return problem(in_page_words(error, LABELS)), None, None, fold
     answer = [card(result.answer())]
     if result.synthetic and not spec.is_example:
         answer.insert(0, html.P("These soundings are synthetic.", className="warning"))
@@ -164,7 +183,7 @@ def offer_seeding_job(data: object) -> tuple[Any, bool]:
 )
 def show_ranking(data: object, finished: bool) -> tuple[Any, Any]:
     if (spec := _READY.read(data)) is None:
-        return None, None
+        return html.P(_NEEDS_A_SURVEY, className="caption"), None
     try:
         if core.needs_a_seeding_job(spec) and not finished:
             waiting = (
@@ -187,7 +206,12 @@ def show_ranking(data: object, finished: bool) -> tuple[Any, Any]:
 )
 def show_details(data: object) -> tuple[Any, ...]:
     if (spec := _RANKED.read(data)) is None:
-        return None, True, True, True
+        return (
+            html.P("These show once the anomalies are ranked.", className="caption"),
+            True,
+            True,
+            True,
+        )
     result, roc, fault = core.result(spec), None, None
     site = result.site
     try:
@@ -248,32 +272,39 @@ def show_anomaly(data: object, name: str | None) -> Component | None:
 
 
 @callback(
-    DIG_LIST.also_output,
+    IN_HAND.also_output,
     NAVIGATE,
     Input("site-to-stop-dig", "n_clicks"),
     _READY.state,
+    IN_HAND.state,
     prevent_initial_call=True,
 )
-def open_in_stop_dig(clicks: int | None, data: object) -> tuple[Any, Any]:
-    return (
-        (DIG_LIST.write(core.for_stop_dig(_READY.need(data))), "/stop-dig")
-        if clicks
-        else (no_update, no_update)
-    )
+def open_in_stop_dig(clicks: int | None, data: object, held: object) -> tuple[Any, Any]:
+    if not clicks:
+        return no_update, no_update
+    ranked = InHand(core.for_stop_dig(_READY.need(data)))
+    if in_hand(held) != ranked:
+        offer_undo(in_hand(held))
+    return IN_HAND.write(ranked), "/stop-dig"
 
 
 @callback(
-    DRAFT.also_output,
+    scenario_design.DRAFT.also_output,
     NAVIGATE,
     Input("site-to-scenario", "n_clicks"),
     _READY.state,
+    scenario_design.DRAFT.state,
     prevent_initial_call=True,
 )
-def open_in_scenario_design(clicks: int | None, data: object) -> tuple[Any, Any]:
+def open_in_scenario_design(clicks: int | None, data: object, drafted: object) -> tuple[Any, Any]:
     if not clicks:
         return no_update, no_update
-    scenario = scenario_from_survey(core.rating(_READY.need(data)))
-    return DRAFT.write(Draft.of(scenario)), "/scenario"
+    draft = scenario_design.Draft.of(scenario_from_survey(core.rating(_READY.need(data))))
+    if earlier := scenario_design.DRAFT.read(drafted):
+        told = "The site replaced your scenario. Your costs and your own data are kept."
+        scenario_design.UNDO.offer(earlier, told)
+        draft = draft.keeping(earlier)
+    return scenario_design.DRAFT.write(draft), "/scenario"
 
 
 def _dig_list(name: str, data: object) -> tuple[str, bytes]:

@@ -1,19 +1,21 @@
-"""A project's settings and members."""
+"""A project's settings, for every unit and submission."""
 
-import time
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, html, no_update
+from dash import Input, Output, State, callback, clientside_callback, html, no_update
 from dash.development.base_component import Component
 
-from dss_core.display.blocks import Listing
 from dss_core.errors import InputError
-from dss_core.projects import rules, store
+from dss_core.projects import changing_settings, rules
+from dss_core.projects.changing_settings import SettingsClash
 from dss_core.projects.history import Settings
 from dss_core.projects.opening import EXAMPLE_ID
-from pages._ui.blocks import card
+from dss_core.projects.show import changes as view
+from dss_core.stopdig.settings import StopSettings
+from pages._ui.blocks import cards
+from pages._ui.labels import in_page_words
 from pages._ui.saving import PROJECT, TYPED_NAME, actor
+from pages._ui.state import Store
 from pages._ui.stop_settings import (
     FIELDS,
     checklist_fields,
@@ -21,108 +23,77 @@ from pages._ui.stop_settings import (
     read_settings,
     show_only_the_goal_in_use,
 )
-from pages._ui.widgets import button, choice, field_row, folded, problem, row
-from pages.projects.choosing import CHANGED
-from pages.projects.overview import in_view
+from pages._ui.widgets import button, done, live, on_each, problem, row, told
+from pages.projects.choosing import CHANGED, REREAD, in_view, reread
 
-_ROLES = {
-    "analyst": "Analyst",
-    "regulator": "Regulator",
-    "manager": "Manager",
-    "none": "Not a member",
-}
+_SHOWN = Store("settings-shown", tuple[str, StopSettings], "memory")  # and of which project
+_TYPED = [State("own-goal", "value"), *(State(f"own-{name}", "value") for name in FIELDS)]
 
 
 def layout() -> Component:
-    return html.Div(id="project-settings", className="part")
-
-
-@callback(Output("project-settings", "children"), Input(PROJECT, "value"))
-def show_settings(project_id: str | None) -> list[Component]:
-    project = in_view(project_id)
-    if project.id == EXAMPLE_ID:
-        return []
-    fields = [*goal_fields("own", project.settings), *checklist_fields("own", project.settings)]
-    save = button(
-        "Save the settings",
-        "settings-save",
-        main=True,
-        disabled=not rules.may_add(project, Settings),
+    return html.Div(
+        [
+            html.Div(id="settings-form", className="part"),
+            told("settings-told"),
+            live("settings-history"),
+            _SHOWN.component(),
+        ],
+        className="part",
     )
-    folds = [
-        folded(
-            "Settings for every unit and submission",
-            html.Div(fields, className="fields"),
-            row(save),
-            html.Div(id="settings-told"),
-        )
-    ]
-    if project.role:
-        change = field_row(
-            dmc.TextInput(id="member-name", label="Account"),
-            choice("member-role", "Role", _ROLES, "analyst"),
-            button("Set the role", "member-set", disabled=project.role != "manager"),
-        )
-        folds.append(folded("Members", html.Div(id="member-list"), change))
-    return folds
 
 
 show_only_the_goal_in_use("own")
 
 
 @callback(
-    Output("settings-told", "children"),
-    Output(CHANGED, "data", allow_duplicate=True),
-    Input("settings-save", "n_clicks"),
-    State(PROJECT, "value"),
-    TYPED_NAME,
-    State("own-goal", "value"),
-    *(State(f"own-{name}", "value") for name in FIELDS),
-    prevent_initial_call=True,
+    Output("settings-form", "children"),
+    _SHOWN.output,
+    Output("settings-history", "children"),
+    Input(PROJECT, "value"),
+    Input(CHANGED, "data"),
+    _SHOWN.state,
+)
+def show_settings(project_id: str | None, _: object, shown: object) -> tuple[Any, Any, Any]:
+    """The form is drawn again only if the settings have changed, so that what is typed stays."""
+    project = in_view(project_id)
+    history = cards([view.settings_history(changing_settings.changes(project))])
+    if _SHOWN.read(shown) == (project.id, project.settings):
+        return no_update, no_update, history
+    fields = [*goal_fields("own", project.settings), *checklist_fields("own", project.settings)]
+    is_barred = project.id == EXAMPLE_ID or not rules.may_add(project, Settings)
+    form = [
+        html.P("These hold for every unit, and for each new submission.", className="caption"),
+        html.Div(fields, className="fields"),
+        row(button("Save the settings", "settings-save", main=True, disabled=is_barred)),
+    ]
+    return form, _SHOWN.write((project.id, project.settings)), history
+
+
+@on_each(
+    [Input("settings-save", "n_clicks")],
+    outputs=[Output("settings-told", "children"), REREAD],
+    states=[_SHOWN.state, TYPED_NAME, *_TYPED],
 )
 def save_settings(
-    clicks: int | None, project_id: str, typed_name: str, goal: str, *typed: object
+    _source: str, _: int, data: object, typed_name: str, goal: str, *typed: object
 ) -> tuple[Any, Any]:
-    if not clicks:
-        return no_update, no_update
+    project_id, shown = _SHOWN.need(data)
     try:
-        store.append(
-            actor(typed_name),
-            project_id,
-            Settings(read_settings(goal, dict(zip(FIELDS, typed, strict=True)))),
-        )
+        wanted = read_settings(goal, dict(zip(FIELDS, typed, strict=True)))
+        changing_settings.change(actor(typed_name), project_id, shown=shown, wanted=wanted)
+    except SettingsClash as clash:
+        theirs = [view.setting_changed(each) for each in clash.changes]
+        return problem(clash, *theirs, "The form now shows their settings."), reread()
     except InputError as error:
-        return problem(error), no_update
-    return html.P(
-        "Saved. Submissions already made keep the settings that they had.", role="status"
-    ), time.time()
+        return problem(in_page_words(error, FIELDS)), no_update
+    return done("Saved. Submissions already made keep the settings that they had."), reread()
 
 
-@callback(
-    Output("member-list", "children"),
-    Input("member-set", "n_clicks"),
-    State(PROJECT, "value"),
-    State("member-name", "value"),
-    State("member-role", "value"),
+# "Saved" goes at the next edit. Drawing the form again is no edit, and leaves no field in focus.
+clientside_callback(
+    """() => document.activeElement.matches("#settings-form input")
+        ? null : dash_clientside.no_update""",
+    Output("settings-told", "children", allow_duplicate=True),
+    *(Input(each.component_id, "value") for each in _TYPED),
+    prevent_initial_call=True,
 )
-def show_members(
-    clicks: int | None, project_id: str, name: str | None, role: str
-) -> list[Component | None]:
-    fault = None
-    try:
-        if clicks:
-            store.set_role(actor(), project_id, name or "", None if role == "none" else role)
-    except InputError as error:
-        fault = problem(error)
-    rows = [[*pair] for pair in store.member_roles(store.open_project(actor(), project_id)).items()]
-    return [
-        card(
-            Listing(
-                "Members",
-                ["Account", "Role"],
-                rows,
-                "Regulators cannot edit data, and only they can accept or return a submission.",
-            )
-        ),
-        fault,
-    ]

@@ -9,9 +9,10 @@ from dss_core.errors import InputError
 from dss_core.roc import show as view
 from dss_core.roc.detection import detectability
 from pages._ui.blocks import card
+from pages._ui.labels import marks
 from pages._ui.widgets import REMEMBERED, live, number, row, section, typed_number
 
-_FIELDS = ("hit", "false_alarm")
+_FIELDS = {"hit": "TOI found (%)", "false_alarm": "Clutter dug (%)"}
 
 
 def layout() -> Component:
@@ -19,8 +20,8 @@ def layout() -> Component:
         "Handed a single figure?",
         "“98% of TOI found, 80% of clutter left” means 98 and 20.",
         row(
-            number("point-hit", "TOI found (%)", 98, **REMEMBERED),
-            number("point-false_alarm", "Clutter dug (%)", 20, **REMEMBERED),
+            number("point-hit", _FIELDS["hit"], 98, **REMEMBERED),
+            number("point-false_alarm", _FIELDS["false_alarm"], 20, **REMEMBERED),
         ),
         live("point-result"),
     )
@@ -34,10 +35,13 @@ def layout() -> Component:
 def follow(*typed: object) -> tuple[Any, ...]:
     try:
         point = detectability(
-            *(typed_number(value, name) / 100 for name, value in zip(_FIELDS, typed, strict=True))
+            *(
+                typed_number(value, name, one_percent=1) / 100
+                for name, value in zip(_FIELDS, typed, strict=True)
+            )
         )
     except InputError as error:
-        return None, *(str(error) if error.field == name else None for name in _FIELDS)
+        return None, *marks(error, _FIELDS)
     return (
         html.Div(
             [html.Div(card(view.one_point(point))), card(view.region(point))], className="cards"

@@ -11,8 +11,9 @@ from dss_core.stopdig import uploaded as stop_dig
 from dss_core.stopdig.two_lists import compare_lists
 from dss_core.stopdig.uploaded import ListSpec
 from pages._ui.blocks import cards
-from pages._ui.state import DIG_LIST, Store
+from pages._ui.state import Store
 from pages._ui.widgets import button, drop_zone, live, on_each, problem, row, section, uploaded
+from pages.stop_dig.in_hand import IN_HAND, in_hand
 
 _PAIR = Store("compare-pair", tuple[ListSpec | None, ListSpec | None])
 _SIDES = ("first", "second")
@@ -41,15 +42,11 @@ def layout() -> Component:
         for side in _SIDES
     ),
     outputs=[_PAIR.output, Output("compare-first-status", "children")],
-    states=[_PAIR.state, DIG_LIST.state],
+    states=[_PAIR.state, IN_HAND.state],
 )
 def change_pair(source: str, value: Any, data: object, listed: object) -> tuple[Any, None]:
     first, second = _PAIR.read(data) or (None, None)
-    spec = (
-        DIG_LIST.read(listed) or ListSpec()
-        if source.endswith("take")
-        else ListSpec((uploaded(value),))
-    )
+    spec = in_hand(listed).spec if source.endswith("take") else ListSpec((uploaded(value),))
     return _PAIR.write((spec, second) if "first" in source else (first, spec)), None
 
 

@@ -12,12 +12,14 @@ from dss_core.forecast.show import summary as view
 from dss_core.runtime.jobs import Job, JobState
 from pages._ui.blocks import card
 from pages._ui.jobs import JobPanel
+from pages._ui.labels import in_page_words
 from pages._ui.state import Store
 from pages._ui.widgets import REMEMBERED, number, section, typed_number
 from pages.scenario.cached import DesignSearch, design_job
 from pages.scenario.results import SETTLED
 
 _SEARCH = Store("design-search", DesignSearch, "memory")
+_GOAL = "Depth goal (m)"
 
 
 def _render(search: DesignSearch, job: Job[Any, Any], _: JobState) -> Component:
@@ -25,7 +27,15 @@ def _render(search: DesignSearch, job: Job[Any, Any], _: JobState) -> Component:
     return card(view.designs(found, search.depth_goal_m))
 
 
-_PANEL = JobPanel("design", "Find the best design", _SEARCH, design_job, _render)
+_PANEL = JobPanel(
+    "design",
+    "Find the best design",
+    path="/scenario",
+    request=_SEARCH,
+    build=design_job,
+    describe=lambda search: f"The best design for {search.depth_goal_m:g} m",
+    render=_render,
+)
 
 
 def layout() -> Component:
@@ -34,7 +44,7 @@ def layout() -> Component:
         "Tries each sensor at three heights, with six choices of features and channels.",
         number(
             "design-goal",
-            "Depth goal (m)",
+            _GOAL,
             None,
             "Blank: as deep as your munitions lie.",
             w=260,
@@ -53,7 +63,7 @@ def describe_search(data: object, goal: object) -> tuple[Any, str | None]:
         return None, None
     try:
         depth = scenario.clearance_depth_m if goal in ("", None) else typed_number(goal, "goal")
-        check_range("The depth goal", depth, 0.01, MAX_DEPTH_M)
+        check_range("goal", depth, 0.01, MAX_DEPTH_M)
     except InputError as error:
-        return None, str(error)
+        return None, in_page_words(error, {"goal": _GOAL})
     return _SEARCH.write(DesignSearch(scenario, depth)), None

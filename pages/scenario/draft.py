@@ -6,8 +6,12 @@ from typing import Any
 from dss_core.emi.library import FRAGMENTS, find_item
 from dss_core.errors import InputError
 from dss_core.forecast.formats.scenarios import plain_data
+from dss_core.forecast.presets import EXAMPLE
 from dss_core.forecast.scenario import IDEAL, Imperfections, Normal, Scenario, Target, ends
 from dss_core.records import parse
+from dss_core.runtime.uploads import Upload
+from pages._ui.state import Store
+from pages._ui.undo import Undo
 from pages._ui.widgets import typed_number
 
 OWN = "own"  # stands in a list of choices for the user's own sensor or noise
@@ -16,6 +20,7 @@ SIDES = ("toi", "clutter")
 _TEXT = ("sensor", "noise", "features", "method", "item", "orientation", "placement")
 _OPTIONAL = ("height_m", "channels.0", "channels.1")
 _WHOLE = ("count", "channels")
+_SHARES = ("share", "item_variation", "noise_variation", "gain_error", "large_pieces")
 _NEIGHBOUR_FIELDS = {
     "none": (),
     "uniform": ("share", "separation_m.0", "separation_m.1", "placement", "count"),
@@ -35,11 +40,23 @@ _NEIGHBOUR_DEFAULTS = {
 
 
 @dataclass(frozen=True)
+class OwnFile:
+    """A file of the user's own data, and what was said of it."""
+
+    upload: Upload
+    kind: str
+    item: str
+    factor: str  # as typed
+
+
+@dataclass(frozen=True)
 class Draft:
     values: dict[str, Any]
     neighbours: str = "none"
     own: dict[str, Any] = field(default_factory=dict)  # the user's sensor, noise and library
     survey: str = IDEAL  # or FIELD_LIKE
+    last_file: OwnFile | None = None  # kept so that a factor typed later applies to it
+    fault: str | None = None  # in what is now said of that file
 
     @classmethod
     def of(cls, scenario: Scenario) -> "Draft":
@@ -79,6 +96,17 @@ class Draft:
             return draft
         return draft.with_survey(FIELD_LIKE, scenario.imperfections)
 
+    def keeping(self, earlier: "Draft") -> "Draft":
+        """With the user's costs and their own data, of which a preset or a site knows nothing."""
+        costs = {name: typed for name, typed in earlier.values.items() if name.startswith("costs.")}
+        kept = replace(self.with_values(costs), own=earlier.own | self.own)
+        return kept.with_library([*earlier.own.get("library", []), *self.own.get("library", [])])
+
+    def with_library(self, items: list[dict[str, Any]]) -> "Draft":
+        """A later item takes the place of an earlier one of its name."""
+        by_name = {each["name"]: each for each in [*self.own.get("library", []), *items]}
+        return replace(self, own=self.own | {"library": [*by_name.values()]})
+
     def with_survey(self, survey: str, sizes: Imperfections | None = None) -> "Draft":
         """Sizes that were typed are kept."""
         usual = plain_data(sizes or Imperfections())
@@ -112,27 +140,43 @@ class Draft:
         height = {} if typed in ("", None) else {"height_m": typed_number(typed, "height_m")}
         return {"sensor": sensor, "library": self.own.get("library", []), **height}
 
-    def scenario(self) -> Scenario:
+    def names_in_use(self) -> list[str]:
+        """What was typed for another kind of neighbour or survey is kept, but hidden."""
         shown = {f"neighbours.{name}" for name in _NEIGHBOUR_FIELDS[self.neighbours]}
+        hidden = ("neighbours", "imperfections") if self.survey == IDEAL else ("neighbours",)
+        return [name for name in self.values if name in shown or not name.startswith(hidden)]
+
+    def scenario(self) -> Scenario:
+        if self.fault:
+            raise InputError(self.fault)
         tree: dict[str, Any] = {}
-        for name, value in self.values.items():
-            is_hidden = (name.startswith("neighbours") and name not in shown) or (
-                name.startswith("imperfections") and self.survey == IDEAL
-            )
-            if is_hidden or (name in _OPTIONAL and value in ("", None)):
+        for name in self.names_in_use():
+            if (value := self.values[name]) in ("", None) and name in _OPTIONAL:
                 continue
             *parents, leaf = name.split(".")
             node = tree
             for parent in parents:
                 node = node.setdefault(parent, {})
             whole = any(part in _WHOLE for part in (leaf, *parents))
-            node[leaf] = value if leaf in _TEXT else typed_number(value, name, whole=whole)
+            if leaf in _TEXT:
+                node[leaf] = value
+            else:
+                one_percent = 0.01 if leaf in _SHARES else None
+                node[leaf] = typed_number(value, name, whole=whole, one_percent=one_percent)
         if len(tree.get("channels", "01")) == 1:
             raise InputError(
                 "Give both the first and the last channel, or neither.", field="channels"
             )
         own = {key: value for key, value in self.own.items() if tree.get(key, OWN) == OWN}
         return parse({"imperfections": IDEAL} | _with_lists(tree) | own, Scenario)
+
+
+DRAFT = Store("scenario-draft", Draft)  # what has been typed
+UNDO = Undo(DRAFT)
+
+
+def draft_in_hand(data: object) -> Draft:
+    return DRAFT.read(data) or Draft.of(EXAMPLE)
 
 
 def _with_lists(node: Any) -> Any:

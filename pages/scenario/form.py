@@ -6,15 +6,20 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from dss_core.display.phrases import sentence
 from dss_core.emi.library import FRAGMENTS, built_in_items
 from dss_core.emi.noise import PRESETS
 from dss_core.emi.sensors import built_in_sensors
-from dss_core.forecast.scenario import IDEAL
+from dss_core.errors import InputError
+from dss_core.forecast.scenario import IDEAL, Scenario
 from dss_core.forecast.show.summary import METHOD_NAMES
+from pages._ui.labels import HEIGHT, in_page_words
 from pages._ui.shell import aria
+from pages._ui.state import Store
 from pages._ui.widgets import button, choice, number
-from pages.scenario.draft import FIELD_LIKE, OWN, Draft
+from pages.scenario.draft import FIELD_LIKE, OWN, Draft, draft_in_hand
+
+FORM = "scenario-form"
+DRAWN = Store("scenario-drawn", Draft, "memory")  # what the form was last drawn from
 
 _NEIGHBOURS = {
     "none": "None",
@@ -33,25 +38,70 @@ _IMPERFECTIONS = {
     "fragments": "Fragments in view",
     "large_pieces": "Large pieces (0–1)",
 }
-_WORDS = {
-    "In toi": "In munition",
-    "depth_m": "the depth in metres",
-    "separation_m": "the distance in metres",
-    "height_m": "the height in metres",
-    "offset_m": "the centring error in metres",
-    "noise_scale": "the noise factor",
-    "per_hectare": "the density",
-    "clutter_growth": "the clutter growth",
-    ": scale": ": the strength",
+_LABELS = {
+    "item": "Item",
+    "count": "Count",
+    "scale": "Strength ×",
+    "orientation": "Orientation",
+    "depth_m.0": "From (m)",
+    "depth_m.1": "Down to (m)",
+    "neighbours.per_hectare": "Anomalies per hectare",
+    "neighbours.separation_m.0": "Nearest (m)",
+    "neighbours.separation_m.1": "Farthest (m)",
+    "neighbours.separation_m.mean": "Mean distance (m)",
+    "neighbours.separation_m.sd": "Its deviation (m)",
+    "neighbours.share": "Share with one (0–1)",
+    "neighbours.count": "Neighbours (1 or 2)",
+    "neighbours.placement": "Where a neighbour lies",
+    "sensor": "Sensor",
+    "height_m": HEIGHT,
+    "noise": "Noise",
+    "noise_scale": "Noise ×",
+    "offset_m": "Centring error (m)",
+    "features": "Features",
+    "method": "Forecast method",
+    "channels.0": "First channel",
+    "channels.1": "Last channel",
+    "costs.dig": "A dig",
+    "costs.cued": "A cued measurement",
+    "costs.clutter_growth": "Clutter growth",
+    **{f"imperfections.{name}": label for name, label in _IMPERFECTIONS.items()},
 }
+_CLASSES = {"toi": "Munition", "clutter": "Clutter"}
 
 
-def in_form_words(error: Exception) -> str:
-    """An error names TOML keys; the form has labels."""
-    text = str(error)
-    for key, words in _WORDS.items():
-        text = text.replace(key, words)
-    return sentence(text)
+def _label(name: str) -> str:
+    return _LABELS[name.split(".", 2)[-1] if name.partition(".")[0] in _CLASSES else name]
+
+
+def fields_at_fault(error: InputError, draft: Draft) -> list[str]:
+    """A range that is wrong is wrong in both its fields."""
+    is_a_field = error.field not in (None, "neighbours", *_CLASSES)
+    return [n for n in draft.names_in_use() if is_a_field and f"{n}.".startswith(f"{error.field}.")]
+
+
+def in_form_words(error: InputError, draft: Draft) -> str:
+    """An error names TOML keys and tables; the form has labels."""
+    if not (names := fields_at_fault(error, draft)):
+        return in_page_words(error)
+    field, text = str(error.field), str(error)
+    if "." in field and text.startswith("In "):  # "In toi 1: count is ..."
+        text = text.partition(": ")[2]
+    text = in_page_words(InputError(text, field=field), {field: " – ".join(map(_label, names))})
+    side, _, rest = field.partition(".")
+    return (
+        f"{_CLASSES[side]} {int(rest.partition('.')[0]) + 1}: {text}" if side in _CLASSES else text
+    )
+
+
+def scenario_in_hand(data: object) -> Scenario:
+    """For whatever uses the form's scenario. While the form is invalid, there is none."""
+    draft = draft_in_hand(data)
+    try:
+        return draft.scenario()
+    except InputError as error:
+        why = in_form_words(error, draft)
+        raise InputError(f"The scenario in Scenario design needs mending first. {why}") from error
 
 
 def field_id(name: Any) -> dict[str, Any]:
@@ -74,18 +124,16 @@ class Form:
             self._sensor(),
             _group(
                 "Classification",
-                self._choice("features", "Features", {"L123": "L1, L2 and L3", "L1": "L1 alone"}),
-                self._choice("method", "Forecast method", METHOD_NAMES),
-                self._number("channels.0", "First channel", placeholder="1"),
-                self._number("channels.1", "Last channel", placeholder="All"),
+                self._choice("features", {"L123": "L1, L2 and L3", "L1": "L1 alone"}),
+                self._choice("method", METHOD_NAMES),
+                self._number("channels.0", placeholder="1"),
+                self._number("channels.1", placeholder="All"),
             ),
             _group(
                 "Costs (placeholders)",
-                self._number("costs.dig", "A dig"),
-                self._number("costs.cued", "A cued measurement"),
-                self._number(
-                    "costs.clutter_growth", "Clutter growth", "Factor for each 10 cm deeper."
-                ),
+                self._number("costs.dig"),
+                self._number("costs.cued"),
+                self._number("costs.clutter_growth", "Factor for each 10 cm deeper."),
             ),
             self._survey(),
         ]
@@ -101,7 +149,7 @@ class Form:
             className="span",
         )
         sizes = {} if self.draft.survey == IDEAL else _IMPERFECTIONS
-        fields = [self._number(f"imperfections.{name}", label) for name, label in sizes.items()]
+        fields = [self._number(f"imperfections.{name}") for name in sizes]
         return _group("Simulated surveys", mode, *fields)
 
     def _classes(self, side: str, title: str, add: str) -> Component:
@@ -118,14 +166,12 @@ class Form:
                 **aria(label=f"Remove {title} {index + 1}"),
             )
             fields = [
-                self._choice(f"{at}.item", "Item", items),
-                self._number(f"{at}.count", "Count"),
-                self._number(f"{at}.scale", "Strength ×"),
-                self._choice(
-                    f"{at}.orientation", "Orientation", ("random", "horizontal", "vertical")
-                ),
-                self._number(f"{at}.depth_m.0", "From (m)"),
-                self._number(f"{at}.depth_m.1", "Down to (m)"),
+                self._choice(f"{at}.item", items),
+                self._number(f"{at}.count"),
+                self._number(f"{at}.scale"),
+                self._choice(f"{at}.orientation", ("random", "horizontal", "vertical")),
+                self._number(f"{at}.depth_m.0"),
+                self._number(f"{at}.depth_m.1"),
             ]
             rows.append(html.Div([*fields, remove if size > 1 else None], className="class-fields"))
         return _group(
@@ -147,30 +193,19 @@ class Form:
             )
         ]
         if mode == "density":
-            fields.append(self._number("neighbours.per_hectare", "Anomalies per hectare"))
+            fields.append(self._number("neighbours.per_hectare"))
         elif mode != "none":
-            parts = (
-                {"0": "Nearest (m)", "1": "Farthest (m)"}
-                if mode == "uniform"
-                else {"mean": "Mean distance (m)", "sd": "Its deviation (m)"}
-            )
-            fields += [
-                self._number(f"neighbours.separation_m.{part}", label)
-                for part, label in parts.items()
-            ]
-            fields.append(self._number("neighbours.share", "Share with one (0–1)"))
+            parts = ("0", "1") if mode == "uniform" else ("mean", "sd")
+            fields += [self._number(f"neighbours.separation_m.{part}") for part in parts]
+            fields.append(self._number("neighbours.share"))
         if mode != "none":
-            fields.append(self._number("neighbours.count", "Neighbours (1 or 2)"))
+            fields.append(self._number("neighbours.count"))
             places = {
                 "own depth": "Beside, at its own depth",
                 "same depth": "Beside, at the same depth",
                 "above": "Straight above",
             }
-            fields.append(
-                self._choice(
-                    "neighbours.placement", "Where a neighbour lies", places, className="span"
-                )
-            )
+            fields.append(self._choice("neighbours.placement", places, className="span"))
         return _group("Neighbours", *fields)
 
     def _sensor(self) -> Component:
@@ -183,22 +218,24 @@ class Form:
         )
         return _group(
             "Sensor and noise",
-            self._choice("sensor", "Sensor", sensors),
-            self._number("height_m", "Height (m)", placeholder="Usual"),
-            self._choice("noise", "Noise", noises),
-            self._number("noise_scale", "Noise ×"),
-            self._number("offset_m", "Centring error (m)", "At most, from the sensor's centre."),
+            self._choice("sensor", sensors),
+            self._number("height_m", placeholder="Usual"),
+            self._choice("noise", noises),
+            self._number("noise_scale"),
+            self._number("offset_m", "At most, from the sensor's centre."),
         )
 
-    def _number(
-        self, name: str, label: str, help_text: str | None = None, **props: Any
-    ) -> Component:
-        return number(field_id(name), label, self.draft.values[name], help_text, size="xs", **props)
+    def _number(self, name: str, help_text: str | None = None, **props: Any) -> Component:
+        return number(
+            field_id(name), _label(name), self.draft.values[name], help_text, size="xs", **props
+        )
 
     def _choice(
-        self, name: str, label: str, options: Mapping[str, str] | Sequence[str], **props: Any
+        self, name: str, options: Mapping[str, str] | Sequence[str], **props: Any
     ) -> Component:
-        return choice(field_id(name), label, options, self.draft.values[name], size="xs", **props)
+        return choice(
+            field_id(name), _label(name), options, self.draft.values[name], size="xs", **props
+        )
 
 
 def _group(title: str, *fields: Component) -> Component:

@@ -27,18 +27,32 @@ from dss_core.forecast.show import summary as view
 from pages._ui.blocks import card, cards
 from pages._ui.graph import figure
 from pages._ui.shell import aria
-from pages._ui.state import SCENARIO, Store
+from pages._ui.state import Store
+from pages._ui.undo import Undo
 from pages._ui.widgets import button, download, live, problem, row
 from pages.scenario import cached as core
-from pages.scenario.controls import DRAFT, DRAWN
-from pages.scenario.form import field_id, in_form_words
+from pages.scenario.draft import DRAFT
+from pages.scenario.form import field_id, fields_at_fault, in_form_words, scenario_in_hand
 
+SCENARIO = Store("scenario-valid", Scenario, "memory")  # None while the form is invalid
 SETTLED = Store("scenario-settled", Scenario, "memory")  # follows SCENARIO once typing pauses
 _PINS = Store("scenario-pins", list[tuple[str, Scenario]])
+_UNDO_PINS = Undo(_PINS)
 _MOST_PINS = 6
 
 
-def layout() -> Component:
+def answer() -> Component:
+    stores = [SCENARIO.component(), SETTLED.component()]
+    return html.Div(
+        [live("scenario-answer", announce=True), live("scenario-proof"), *stores], className="part"
+    )
+
+
+def depth_and_cost() -> list[Component]:
+    return [live("scenario-tables"), row(button("Report as PDF", "scenario-pdf"))]
+
+
+def comparing() -> list[Component]:
     pin = row(
         dmc.TextInput(
             id="pin-name",
@@ -48,78 +62,41 @@ def layout() -> Component:
         ),
         button("Pin to compare", "pin-add", size="xs"),
         button("Clear pins", "pin-clear", size="xs"),
-        button("Report as PDF", "scenario-pdf", size="xs"),
     )
     roc = card(
         Chart(charts.ROC_TITLE, CLUTTER_DUG, TOI_FOUND, caption=charts.ROC_CAPTION), "scenario-roc"
     )
-    return html.Div(
-        [
-            live("scenario-answer", announce=True),
-            html.Div(
-                [
-                    live("scenario-proof"),
-                    html.Div(
-                        [html.Div([roc, pin], className="part"), live("scenario-tables")],
-                        className="cards",
-                    ),
-                    live("scenario-pinned"),
-                    live("scenario-details"),
-                ],
-                id="scenario-results",
-                className="page",
-            ),
-            SETTLED.component(),
-            _PINS.component(),
-        ],
-        className="page",
-    )
+    stores = [_PINS.component(), _UNDO_PINS.kept.component()]
+    return [pin, _UNDO_PINS.layout(), roc, live("scenario-pinned"), *stores]
 
 
 @callback(
-    DRAFT.output,
     SCENARIO.output,
     Output("scenario-answer", "children"),
     Output("scenario-roc", "figure"),
     Output("scenario-results", "hidden"),
     Output(field_id(ALL), "error"),
-    Input(field_id(ALL), "value"),
-    DRAWN.input,
+    DRAFT.input,
     _PINS.input,
     State(field_id(ALL), "error"),
 )
-def follow_form(
-    values: list[Any], drawn: object, pins: object, shown: list[str | None]
-) -> tuple[Any, ...]:
-    if not values or drawn is None:
+def follow_form(data: object, pins: object, shown: list[str | None]) -> tuple[Any, ...]:
+    if not shown:  # the form is not drawn yet
         raise PreventUpdate
-    names = [each["id"]["name"] for each in ctx.inputs_list[0]]
-    draft = DRAWN.need(drawn).with_values(dict(zip(names, values, strict=True)))
+    names, draft = [each["id"]["name"] for each in ctx.states_list[0]], DRAFT.need(data)
     try:
         scenario = draft.scenario()
         result = core.forecast(scenario)
     except InputError as error:
-        culprit = next(
-            (name for name in names if error.field and name.startswith(error.field)), None
-        )
-        message = in_form_words(error)
-        marks = [message if name == culprit else None for name in names]
-        return (
-            DRAFT.write(draft),
-            no_update,
-            problem(message, title="No forecast until this is mended"),
-            no_update,
-            True,
-            _changes(marks, shown),
-        )
-    roc = figure(
-        charts.roc(result, [(name, core.forecast(each)) for name, each in _PINS.read(pins) or []])
-    )
+        message, culprits = in_form_words(error, draft), fields_at_fault(error, draft)
+        marks = [message if [name] == culprits[-1:] else None for name in names]
+        fault = problem(message, title="No forecast until this is mended")
+        return None, fault, no_update, True, _changes(marks, shown)
+    pinned = [(name, core.forecast(each)) for name, each in _PINS.read(pins) or []]
     return (
-        DRAFT.write(draft),
         SCENARIO.write(scenario),
         card(view.answer(result)),
-        roc,
+        figure(charts.roc(result, pinned)),
         False,
         _changes([None] * len(names), shown),
     )
@@ -169,17 +146,18 @@ def show_details(data: object) -> list[Component] | None:
     Input("pin-add", "n_clicks"),
     Input("pin-clear", "n_clicks"),
     State("pin-name", "value"),
-    SCENARIO.state,
+    DRAFT.state,
     _PINS.state,
     prevent_initial_call=True,
 )
 def change_pins(_add: int, _clear: int, name: str | None, data: object, pinned: object) -> Any:
     pins = _PINS.read(pinned) or []
     if ctx.triggered_id == "pin-clear":
+        _UNDO_PINS.offer(pins, "The pins were cleared.")
         return []
     if len(pins) == _MOST_PINS:
         raise InputError(f"At most {_MOST_PINS} scenarios can be pinned. Clear the pins first.")
-    return _PINS.write([*pins, (name or f"Pin {len(pins) + 1}", SCENARIO.need(data))])
+    return _PINS.write([*pins, (name or f"Pin {len(pins) + 1}", scenario_in_hand(data))])
 
 
 @callback(Output("scenario-pinned", "children"), _PINS.input, SETTLED.input)
@@ -192,6 +170,6 @@ def show_pins(pinned: object, data: object) -> Component | None:
     )
 
 
-@download("scenario-pdf", SCENARIO.state)
+@download("scenario-pdf", DRAFT.state)
 def download_report(data: object) -> tuple[str, bytes]:
-    return "forecast.pdf", core.report(SCENARIO.need(data))
+    return "forecast.pdf", core.report(scenario_in_hand(data))

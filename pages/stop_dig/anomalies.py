@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from dss_core.stopdig import uploaded as core
 from dss_core.stopdig.show.anomaly_table import HEADERS, anomaly_columns, sorted_entries
 from dss_core.tables.writing import to_csv
-from pages._ui.widgets import button, download, row, section
+from pages._ui.widgets import button, download, live, row, section
 from pages.stop_dig.verdict import REQUEST
 
 _BLOCK_ROWS = 100
@@ -19,7 +19,7 @@ def layout() -> Component:
     return section(
         "All anomalies",
         "As they were understood, in dig order. Click a heading to sort.",
-        html.Div(id="anomaly-table"),
+        live("anomaly-table"),
         row(button("Download this table", "anomaly-csv")),
     )
 

@@ -1,7 +1,11 @@
 """Checking the verdict on simulated sites like the user's."""
 
+from contextlib import suppress
+
 from dash.development.base_component import Component
 
+from dss_core.display.blocks import Block
+from dss_core.errors import InputError
 from dss_core.runtime.jobs import Job, JobState
 from dss_core.stopdig import uploaded as core
 from dss_core.stopdig.calibration import (
@@ -39,22 +43,40 @@ def _job(request: StopRequest) -> Job[Chunk, Tally]:
     return Job(replay_chunk, tasks, (request.spec, request.as_of, trial))
 
 
+def _blocks(request: StopRequest, tallies: list[Tally]) -> list[Block]:
+    trial, chosen = _trial(request), request.settings.confidence
+    return sites_like_mine(total(tallies[::2]), total(tallies[1::2]), trial, chosen)
+
+
 def _render(request: StopRequest, job: Job[Chunk, Tally], _: JobState) -> Component | None:
     tallies = list(job.results())
-    if len(tallies) < 2:
-        return None
-    trial, chosen = _trial(request), request.settings.confidence
-    return cards(sites_like_mine(total(tallies[::2]), total(tallies[1::2]), trial, chosen))
+    return cards(_blocks(request, tallies)) if len(tallies) > 1 else None
 
 
-_PANEL = JobPanel("like-mine", "Check this on sites like mine", REQUEST, _job, _render)
+def finished_check(request: StopRequest) -> list[Block]:
+    """Nothing, unless the check has been run to its end for just this request."""
+    with suppress(InputError):  # as when there are too few finds to simulate from
+        job = _job(request)
+        if len(tallies := list(job.results())) == len(job.tasks):
+            return _blocks(request, tallies)
+    return []
+
+
+_PANEL = JobPanel(
+    "like-mine",
+    "Check this on sites like mine",
+    path="/stop-dig",
+    request=REQUEST,
+    build=_job,
+    describe=lambda request: f"Sites like {core.dig_file(request.spec).source.name}",
+    render=_render,
+)
 
 
 def layout() -> Component:
     return section(
         "Does the confidence hold?",
         "Simulates 1,000 sites that could have given your digs, digs each one by every rule, "
-        "and counts the TOI left behind. It checks the verdict from ranks alone, "
-        "with no synthetic seeds.",
+        "and counts the TOI left behind. Once finished, it goes in the PDF.",
         _PANEL.layout(),
     )

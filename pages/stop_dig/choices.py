@@ -16,15 +16,15 @@ from dss_core.stopdig.formats.understood import FileLayout, Layout
 from dss_core.stopdig.formats.vocabulary import MEANINGS, ROLES
 from dss_core.stopdig.show import reading
 from dss_core.stopdig.uploaded import ListSpec
-from dss_core.tables.reading import AmbiguousSheetError
 from pages._ui.blocks import card
+from pages._ui.labels import in_page_words
 from pages._ui.widgets import choice, row, typed_number
 
 INPUTS = [
     Input({"type": "dig-choice", "kind": ALL, "file": ALL, "key": ALL}, "value"),
     Input({"type": "dig-whole", "kind": ALL}, "checked"),
 ]
-_NO_COLUMN = "(none)"
+_NO_COLUMN, _ANOMALIES = "(none)", "Or, anomalies on the whole list"
 _MOST_SHOWN = 40  # values or conflicts of one file; those still to be answered come first
 _STANDS = {"later": "This file corrects it", "earlier": "The earlier result stands"}
 
@@ -39,7 +39,10 @@ def answered(spec: ListSpec, control: dict[str, Any], value: Any) -> ListSpec:
     if kind == "whole":
         return replace(spec, choices=replace(choices, whole_list=value))
     if kind == "anomalies":
-        n = typed_number(value, "n_anomalies", whole=True) if value.strip() else None
+        try:
+            n = typed_number(value, "n_anomalies", whole=True) if value.strip() else None
+        except InputError as error:
+            raise InputError(in_page_words(error, {"n_anomalies": _ANOMALIES})) from error
         return replace(spec, choices=replace(choices, n_anomalies=n))
     if kind in ("toi_score", "unit"):
         return replace(spec, choices=replace(choices, **{kind: value}))
@@ -77,10 +80,14 @@ def _answered_for_file(spec: ListSpec, kind: str, index: int, key: Any, value: s
             return told.with_meaning(meaning.role, meaning.value, value)
 
 
-def sheet_form(index: int, error: InputError) -> Component | None:
-    if not isinstance(error, AmbiguousSheetError):
-        return None
-    return row(choice(_control("sheet", index), "Sheet", error.sheets, None))
+def sheet_form(spec: ListSpec) -> Component | None:
+    """For files that could not be read, perhaps because the wrong sheet was chosen."""
+    fields = [
+        choice(_control("sheet", index), f"Sheet of {file.name}", names, told.sheet)
+        for index, file in enumerate(spec.files)
+        if len(names := core.sheet_names(file)) > 1 and (told := spec.choices.for_file(index))
+    ]
+    return row(*fields) if fields else None
 
 
 def extent(spec: ListSpec, file: DigFile | None) -> Component | None:
@@ -96,7 +103,7 @@ def extent(spec: ListSpec, file: DigFile | None) -> Component | None:
     )
     number = dmc.TextInput(
         id=_control("anomalies"),
-        label="Or, anomalies on the whole list",
+        label=_ANOMALIES,
         value="" if choices.n_anomalies is None else str(choices.n_anomalies),
         debounce=True,
         placeholder="Then press Enter",

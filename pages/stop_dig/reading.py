@@ -13,7 +13,6 @@ from dss_core.stopdig.formats.understood import Layout
 from dss_core.stopdig.show import reading
 from dss_core.stopdig.uploaded import ListSpec
 from dss_core.tables.reading import MAX_ROWS
-from pages._ui.state import DIG_LIST
 from pages._ui.widgets import (
     button,
     download,
@@ -27,6 +26,7 @@ from pages._ui.widgets import (
     uploaded,
 )
 from pages.stop_dig import choices
+from pages.stop_dig.in_hand import IN_HAND, UNDO, InHand, in_hand, offer_undo
 
 _MOST_LINES = 3  # about single files, above the verdict; the tables below have them all
 
@@ -47,6 +47,7 @@ def layout() -> Component:
                 ),
                 button("Template", "dig-template"),
             ),
+            UNDO.layout(),
             live("dig-files"),
             folded("What was read: check or change it", live("dig-form"), fold_id="dig-fold"),
         ],
@@ -57,39 +58,36 @@ def layout() -> Component:
 @on_each(
     [Input("dig-upload", "data"), Input("results-upload", "data")],
     [Input({"type": "dig-remove", "file": ALL}, "n_clicks"), *choices.INPUTS],
-    outputs=[DIG_LIST.output, Output("results-upload-status", "children")],
-    states=[DIG_LIST.state],
+    outputs=[IN_HAND.output, Output("results-upload-status", "children")],
+    states=[IN_HAND.state],
 )
 def change_list(control: Any, value: Any, data: object) -> tuple[Any, str | None]:
-    before = DIG_LIST.read(data) or ListSpec()
+    held = in_hand(data)
+    before = held.spec
     if control == "dig-upload" and not (before.files and core.is_field_sheet(uploaded(value))):
         spec = ListSpec((uploaded(value),))
+        offer_undo(held)
     elif control in ("dig-upload", "results-upload"):
         if not before.files:
             return no_update, "Upload the dig list first, then its results."
         spec = before.with_results(uploaded(value))
     elif control["type"] == "dig-remove":
         spec = before.without(control["file"])
+        UNDO.offer(held, f"{before.files[control['file']].name} was removed.")
     else:
         spec = choices.answered(before, control, value)
-    return no_update if spec == before else DIG_LIST.write(spec), None
+    return no_update if spec == before else IN_HAND.write(held.changed_to(spec)), None
 
 
 @callback(
     Output("dig-files", "children"),
     Output("dig-form", "children"),
     Output("dig-fold", "value"),
-    DIG_LIST.input,
+    IN_HAND.input,
 )
 def show_reading(data: object) -> tuple[list[Component | None], Component | None, Any]:
-    spec = DIG_LIST.read(data) or ListSpec()
-    for index in range(len(spec.files)):
-        try:
-            core.table(spec, index)
-        except InputError as error:
-            form = choices.sheet_form(index, error)
-            return [_files(spec), problem(error)], form, "open" if form else None
-
+    held = in_hand(data)
+    spec = held.spec
     understood, file, fault = None, None, None
     try:
         understood = core.layout(spec)
@@ -101,13 +99,14 @@ def show_reading(data: object) -> tuple[list[Component | None], Component | None
     if questions:
         texts = [question.text for question in questions]
         fault = html.Div([problem(*texts, title="Answer below to get a verdict"), fault])
-    form = choices.form(understood, file) if understood else None
+    form = choices.form(understood, file) if understood else choices.sheet_form(spec)
     extent = choices.extent(spec, None if questions else file)
-    shown = [_files(spec), fault, extent, *_remarks(understood, file)]
+    shown = [_files(held), fault, extent, *_remarks(understood, file)]
     return shown, form, "open" if fault and form else no_update
 
 
-def _files(spec: ListSpec) -> Component:
+def _files(held: InHand) -> Component:
+    spec = held.spec
     names = [
         html.Span(
             [
@@ -119,7 +118,22 @@ def _files(spec: ListSpec) -> Component:
         for index, upload in enumerate(spec.files)
     ]
     hint = html.Span("Drop your own list above to replace it.", className="caption")
-    return row(synthetic_badge() if spec.is_synthetic else None, *names or [hint])
+    return row(_unit(held), synthetic_badge() if spec.is_synthetic else None, *names or [hint])
+
+
+def _unit(held: InHand) -> Component | None:
+    if (unit := held.unit) is None:
+        return None
+    state, tone = ("changes not saved", "caution") if held.is_unsaved else ("saved", "good")
+    return html.Span(
+        [
+            html.Strong(unit.name),
+            f"in {unit.project_name}, revision {unit.number}",
+            html.Span(state, className=f"mark {tone}"),
+        ],
+        id="dig-unit",
+        className="file",
+    )
 
 
 def _remarks(understood: Layout | None, file: DigFile | None) -> list[Component]:

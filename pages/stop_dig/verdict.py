@@ -10,13 +10,14 @@ from dash.exceptions import PreventUpdate
 
 from dss_core.errors import InputError
 from dss_core.stopdig import uploaded as core
-from dss_core.stopdig.settings import StopSettings, ValidationDraw
+from dss_core.stopdig.settings import StopSettings
 from dss_core.stopdig.show import checklist
 from dss_core.stopdig.show import summary as view
 from dss_core.stopdig.show.charts import charts
-from dss_core.stopdig.uploaded import ListSpec, StopRequest
+from dss_core.stopdig.uploaded import StopRequest
 from pages._ui.blocks import card, cards
-from pages._ui.state import DIG_LIST, Store
+from pages._ui.labels import in_page_words, marks
+from pages._ui.state import Store
 from pages._ui.stop_settings import (
     FIELDS,
     goal_fields,
@@ -32,10 +33,9 @@ from pages._ui.widgets import (
     problem,
     row,
 )
+from pages.stop_dig.in_hand import IN_HAND, in_hand
 
 REQUEST = Store("stop-request", StopRequest, "memory")
-DRAW = Store("stop-draw", ValidationDraw)
-EARLIER_DRAWS = Store("stop-earlier-draws", dict[str, tuple[ValidationDraw, ...]])  # by list
 HANDED_OVER = Store("stop-handed-over", StopSettings, "memory")  # a project's, to be taken up once
 
 
@@ -96,11 +96,11 @@ show_only_the_goal_in_use("stop")
     Output("stop-as-of", "value"),
     Output("stop-as-of", "marks"),
     Output("stop-verdict", "hidden"),
-    DIG_LIST.input,
+    IN_HAND.input,
 )
 def reset_replay(data: object) -> tuple[Any, ...]:
     try:
-        file = core.dig_file(DIG_LIST.read(data) or ListSpec())
+        file = core.dig_file(in_hand(data).spec)
     except InputError:
         return 1, 1, [], True
     dug = int(file.digs.dug.sum())
@@ -117,8 +117,7 @@ def reset_replay(data: object) -> tuple[Any, ...]:
         "no_digs": [Output(f"stop-next-{kind}", "disabled") for kind in ("csv", "xlsx")],
     },
     inputs={
-        "data": DIG_LIST.input,
-        "draw": DRAW.input,
+        "data": IN_HAND.input,
         "goal": Input("stop-goal", "value"),
         "typed": {name: Input(f"stop-{name}", "value") for name in FIELDS},
         "as_of": Input("stop-as-of", "value"),
@@ -126,19 +125,20 @@ def reset_replay(data: object) -> tuple[Any, ...]:
     },
 )
 def show_verdict(
-    data: object, draw: object, goal: str, typed: dict[str, Any], as_of: int, dug: int
+    data: object, goal: str, typed: dict[str, Any], as_of: int, dug: int
 ) -> dict[str, Any]:
     errors: dict[str, str | None] = dict.fromkeys(FIELDS)
-    spec = DIG_LIST.read(data) or ListSpec()
+    held = in_hand(data)
     try:
         request = StopRequest(
-            spec, read_settings(goal, typed, DRAW.read(draw)), as_of if as_of < dug else None
+            held.spec, read_settings(goal, typed, held.draw), as_of if as_of < dug else None
         )
         result = core.assessment(request)
     except InputError as error:
-        if error.field in errors:
-            errors[error.field] = str(error)
-        answer = problem(error, title="No verdict until this setting is mended")
+        errors = dict(zip(FIELDS, marks(error, FIELDS), strict=True))
+        answer = problem(
+            in_page_words(error, FIELDS), title="No verdict until this setting is mended"
+        )
         return {
             "request": None,
             "answer": answer,
@@ -158,18 +158,22 @@ def show_verdict(
     }
 
 
-@callback(Output("stop-model", "children"), Output("stop-evidence", "children"), REQUEST.input)
-def show_details(data: object) -> tuple[Component | None, Component | None]:
+@callback(
+    *(Output(f"stop-{name}", "children") for name in ("model", "more", "evidence")), REQUEST.input
+)
+def show_details(data: object) -> tuple[Any, Any, Any]:
     if (request := REQUEST.read(data)) is None:
-        return None, None
+        return None, None, None
     verdict = core.verdict(request)
     digs, result, separator = verdict.digs, verdict.assessment, verdict.file.layout.separator
     plots = charts(verdict.file, digs, result)
     first = [plots.pop(name, None) for name in ("confidence", "roc")]
-    model = cards([*first, view.goals(result), view.published(result), *plots.values()], separator)
     explain = html.P(dcc.Link("What do the ROC, a and b mean?", href="/roc?source=list"))
-    evidence = cards([checklist.listing(digs, result), view.sampling(result)], separator)
-    return html.Div([model, explain], className="part"), evidence
+    return (
+        [cards([*first, view.goals(result), view.published(result)], separator), explain],
+        cards(plots.values()),
+        cards([checklist.listing(digs, result), view.sampling(result)], separator),
+    )
 
 
 def _next_digs(name: str, data: object) -> tuple[str, bytes]:
@@ -178,9 +182,3 @@ def _next_digs(name: str, data: object) -> tuple[str, bytes]:
 
 for _kind in ("csv", "xlsx"):
     download(f"stop-next-{_kind}", REQUEST.state)(partial(_next_digs, f"next-digs.{_kind}"))
-
-
-@download("stop-pdf", REQUEST.state)
-def download_report(data: object) -> tuple[str, bytes]:
-    request = REQUEST.need(data)
-    return "stop-dig.pdf", core.verdict(request).report(synthetic=request.spec.is_synthetic)

@@ -7,11 +7,10 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 from playwright.sync_api import expect
-from serving import choose, serving, upload
+from serving import serving, tab, upload
 
 from dss_core import InputError
-from dss_core.projects import accounts, review, store
-from dss_core.projects import units as projects
+from dss_core.projects import accounts, members, review, saving, store
 from dss_core.projects.history import Decision, Submission
 from dss_core.runtime import uploads
 from dss_core.stopdig.formats.example import example_dig_list
@@ -28,9 +27,9 @@ def site(data_dir):
         people[name] = accounts.resume(accounts.SignIn()(name, PASSWORD))
     project = store.create(people["analyst"], "Hidden range").id
     store.create(people["outsider"], "Other range")
-    store.set_role(people["analyst"], project, "regulator", "regulator")
+    members.set_role(people["analyst"], project, "regulator", "regulator")
     content = example_dig_list(300).content.replace(b"EX-", SECRET_ID.encode())
-    projects.save_revision(
+    saving.save_revision(
         people["analyst"],
         project,
         "Hidden unit",
@@ -84,19 +83,18 @@ def test_a_members_requests_give_an_outsider_nothing(site, open_page, tmp_path):
     page.get_by_label("Name").fill("analyst")
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Sign in").click()
-    choose(page, "Project", "Hidden range")
     expect(page.locator("#project-overview")).to_contain_text("Hidden unit")
-    for fold, control in (
-        ("Settings for every unit", "#settings-save"),
-        ("Members", "#member-set"),
-        (None, "#unit-submit"),
+    for name, control in (
+        ("Settings", "#settings-save"),
+        ("Name and members", "#member-set"),
+        ("One survey unit", "#unit-submit"),
     ):
-        if fold:
-            page.get_by_role("button", name=fold).click()
+        tab(page, name)
         page.click(control)
     with page.expect_download():
         page.click("#project-export")
     page.click("#unit-open")
+    tab(page, "Anomalies")
     expect(page.locator("#anomaly-grid")).to_contain_text(SECRET_ID)
     for control in ("#stop-next-csv", "#stop-pdf", "#anomaly-csv"):
         with page.expect_download():
@@ -105,9 +103,9 @@ def test_a_members_requests_give_an_outsider_nothing(site, open_page, tmp_path):
     upload(page, "results-upload", tmp_path / "more.csv")
     expect(page.locator("#dig-files")).to_contain_text("more.csv")
     page.get_by_role("button", name="Save to a project").click()
-    page.get_by_role("combobox", name="Survey unit").fill("Hidden unit")
     page.click("#stop-to-project")
     expect(page.locator("#stop-saved")).to_contain_text("Saved")
+    tab(page, "Sites like mine")
     page.click("#like-mine-start")
     expect(page.locator("#like-mine-results")).to_contain_text("Stated against achieved")
     page.click("#like-mine-cancel")
@@ -118,9 +116,12 @@ def test_a_members_requests_give_an_outsider_nothing(site, open_page, tmp_path):
     for control in ("#review-pdf", "#review-export"):
         with page.expect_download():
             page.click(control)
+    copied = {each["name"]: each["value"] for each in page.context.cookies()}
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_role("button", name="Sign in")).to_be_visible()
     assert page.evaluate("sessionStorage.length") == 0
+    thief = session_of(address, "nobody")
+    assert thief.get(f"{address}/_dash-layout", cookies=copied).status_code == 401
 
     def replay(name, bodies):
         session = session_of(address, name)
@@ -153,9 +154,9 @@ def test_roles(site):
         with pytest.raises(InputError, match=message):
             store.append(people[name], project, Decision(submission, "accepted", "Fine."))
     with pytest.raises(InputError, match="Only a manager"):
-        store.set_role(people["regulator"], project, "regulator", "manager")
-    store.set_role(people["analyst"], project, "outsider", "manager")
-    store.set_role(people["analyst"], project, "analyst", "regulator")
+        members.set_role(people["regulator"], project, "regulator", "manager")
+    members.set_role(people["analyst"], project, "outsider", "manager")
+    members.set_role(people["analyst"], project, "analyst", "regulator")
     with pytest.raises(InputError, match="made this submission"):
         store.append(people["analyst"], project, Decision(submission, "accepted", "Fine."))
     assert store.names(accounts.Actor("no account")) == {}

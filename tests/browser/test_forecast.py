@@ -1,9 +1,8 @@
 import re
 
-import psutil
 from msgspec.structs import replace
 from playwright.sync_api import expect
-from serving import choose, download, serving, upload
+from serving import choose, download, go, tab, upload
 
 from dss_core.forecast.formats.scenarios import read_scenario, write_scenario
 from dss_core.forecast.performance import forecast
@@ -16,10 +15,15 @@ def test_the_forecast_follows_the_form_and_survives(page, tmp_path):
     answer, count = page.locator("#scenario-answer"), page.get_by_label("Count").first
     page.goto("/scenario")
     expect(answer).to_contain_text(f"about {forecast(EXAMPLE).find_all.mean:,.0f} digs of 1,500")
+    tab(page, "ROC and pins")
     page.click("#pin-add")
     count.fill("0")
     expect(count).to_have_attribute("aria-invalid", "true")
-    expect(answer).to_contain_text("count is 0")
+    expect(answer).to_contain_text("Munition 1: “Count” is 0")
+    expect(page.locator("#scenario-link")).to_have_count(0)
+    go(page, "Monte Carlo")
+    expect(page.locator("#monte-carlo-scenario")).to_contain_text("needs mending")
+    go(page, "Scenario design")
     count.fill("75")
     expect(answer).to_contain_text("all 115 TOI")
     page.get_by_role("button", name="Add a munition").click()
@@ -28,7 +32,7 @@ def test_the_forecast_follows_the_form_and_survives(page, tmp_path):
     expect(answer).to_contain_text("all 95 TOI")
     choose(page, "Other objects in view", "From anomaly density")
     expect(page.get_by_label("Anomalies per hectare")).to_be_visible()
-    expect(page.locator("#scenario-link")).to_have_attribute("href", re.compile("per_hectare"))
+    expect(page.locator("#scenario-link")).to_have_value(re.compile("per_hectare"))
     page.reload()
     expect(page.locator("#scenario-pinned")).to_contain_text("37mm and 60mm")
 
@@ -37,50 +41,37 @@ def test_the_forecast_follows_the_form_and_survives(page, tmp_path):
         [75, 20],
         2000,
     )
-    link = page.locator("#scenario-link").get_attribute("href")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_role("button", name="Copy link").click()
+    link = page.evaluate("navigator.clipboard.readText()")
+    page.get_by_label("A dig").fill("300")
     choose(page, "Start from", "Figure 13: 30 cm deep, 10 cm apart")
-    expect(answer).to_contain_text("does not pay")
-    page.goto(link)
+    expect(answer).to_contain_text("all 100 TOI")
+    expect(page.get_by_label("A dig")).to_have_value("300")
+    page.get_by_role("button", name="Undo").click()
     expect(answer).to_contain_text("all 95 TOI")
+    page.goto(link)
+    expect(page.get_by_label("A dig")).to_have_value("125")
 
-    (tmp_path / "noise.csv").write_bytes(to_csv({"time_ms": [0.1, 10], "std": [5, 0.5]}))
-    page.get_by_text("Your own data").click()
+    (tmp_path / "noise.csv").write_bytes(to_csv({"time_ms": [0.1, 10], "std": [5e-4, 5e-5]}))
+    upload(page, "scenario-upload", tmp_path / "noise.csv")
+    expect(page.get_by_text("Nothing was loaded")).to_be_in_viewport()
+    page.get_by_role("button", name="Your own data").click()
     choose(page, "The file holds", "Noise: time_ms, std")
     upload(page, "own-upload", tmp_path / "noise.csv")
     expect(answer).to_contain_text("Units would be mixed")
+    page.fill("#own-factor", "2")
+    expect(page.locator("#own-told")).to_contain_text("Read noise.csv, with a factor of 2")
+    assert read_scenario(Source("saved", download(page, "#scenario-save"))).noise.to_built_in == 2
 
 
 def test_find_the_best_design(page):
     page.goto("/scenario")
-    expect(page.locator("#scenario-tables")).to_contain_text("Depth reached")
+    tab(page, "Better designs")
     page.click("#design-start")
     expect(page.locator("#design-results")).to_contain_text(
         "of 66 designs reach it", timeout=180_000
     )
-
-
-def test_a_killed_monte_carlo_is_reported_and_resumes(open_page, tmp_path):
-    with serving(tmp_path) as address:
-        page = open_page(address)
-        progress = page.locator("#monte-carlo-progress")
-        page.goto("/validation")
-        expect(page.locator("#monte-carlo-results")).to_contain_text("A first look")
-        page.fill("#monte-carlo-realisations", "40000")
-        page.wait_for_timeout(1000)
-        page.click("#monte-carlo-start")
-        expect(progress).to_contain_text("s left")
-        server = next(p for p in psutil.Process().children() if str(tmp_path) in p.cmdline())
-        next(job for job in server.children() if job.nice() > server.nice()).kill()
-        expect(progress).to_contain_text("stopped before it finished")
-        page.click("#monte-carlo-start")
-        expect(progress).to_contain_text("s left")
-        page.get_by_role("link", name="Stop-dig").click()
-        expect(page.locator("#stop-answer")).to_contain_text("Confidence now")
-        page.get_by_role("link", name="Validation").click()
-        expect(progress).to_contain_text("Finished", timeout=180_000)
-        expect(page.locator("#monte-carlo-results")).to_contain_text("40,000")
-        expect(page.locator("#monte-carlo-results")).to_contain_text("agrees with the inversions")
-        page.close()
 
 
 def test_from_a_simulated_site_to_a_verdict(page, command, data, tmp_path):
@@ -96,6 +87,7 @@ def test_from_a_simulated_site_to_a_verdict(page, command, data, tmp_path):
     expect(answer).to_contain_text("Spencer N is harder than")
     upload(page, "site-upload", tmp_path / "site.h5")
     expect(answer).to_contain_text("600 soundings are read")
+    tab(page, "Dig list")
     page.click("#site-inversion-start")
     expect(answer).to_contain_text("(DDD), estimated", timeout=120_000)
     ranking = page.locator("#site-ranking")
@@ -106,12 +98,14 @@ def test_from_a_simulated_site_to_a_verdict(page, command, data, tmp_path):
     page.reload()
     page.click("#site-seeding-start")
     expect(ranking).to_contain_text("Proposed stop", timeout=120_000)
+    tab(page, "Anomalies")
     page.locator("#site-features .scatterlayer .trace").nth(1).locator(".point").first.click(
         force=True
     )
     expect(page.locator("#site-anomaly-id")).to_have_value(re.compile("S-0"))
     expect(page.locator("#site-anomaly")).to_contain_text("soundings and fit")
 
+    tab(page, "Dig list")
     first = [
         line.split(",")[0] for line in download(page, "#site-list-csv").decode().splitlines()[1:251]
     ]

@@ -23,5 +23,12 @@ def test_the_example_is_ranked_as_chosen_and_goes_on_to_a_verdict(page):
     assert b"synthetic_ppb" not in download(page, "#site-list-csv")
     choose(page, "Rank by", "The classifier")
     expect(ranking).to_contain_text("Proposed stop")
+
+    page.get_by_role("button", name="Sensor, units and munitions").click()
+    page.get_by_label("Height (m)").fill("high")
+    expect(page.locator("#site-answer")).to_contain_text("“Height (m)”: Enter a number")
+    expect(page.locator("#site-list-csv")).to_be_hidden()
+    page.click("#site-reset")
+    expect(page.get_by_label("Height (m)")).to_have_value("")
     page.click("#site-to-stop-dig")
     expect(page.locator("#stop-answer")).to_contain_text("synthetic seeds")

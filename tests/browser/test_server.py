@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
-from serving import serving
+from serving import serving, settled
 
 ROOT = Path(__file__).parents[2]
 PAGES = [
@@ -41,14 +41,13 @@ def test_binding_beyond_loopback_is_refused(refusal):
     assert "no accounts" in refusal("serve", "--host", "0.0.0.0")
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1366), ("dark", 800)])
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1366), ("dark", 390)])
 def test_pages_are_accessible_and_fit_the_screen(open_page, server, scheme, width):
     page = open_page(server, color_scheme=scheme, viewport={"width": width, "height": 900})
     for path in PAGES:
         page.goto(path)
-        expect(page.locator("h1")).to_be_visible()
-        page.wait_for_load_state("networkidle")
-        expect(page.locator('[data-dash-is-loading="true"]')).to_have_count(0)
+        settled(page)
+        expect(page.locator("[data-out-of-date]")).to_have_count(0)
         found = Axe().run(page).response["violations"]
         serious = [
             (v["id"], v["nodes"][0]["html"])
@@ -102,22 +101,3 @@ def test_a_cut_off_or_oversize_upload_stores_nothing(tmp_path):
         connection.close()
         assert status(address, path="/healthz") == 200
     assert list(tmp_path.glob("uploads*/*")) == []
-
-
-def test_a_restart_in_mid_job_loses_no_finished_work(open_page, tmp_path):
-    def start(address):
-        page = open_page(address)
-        page.goto("/stop-dig")
-        expect(page.locator("#stop-answer")).to_contain_text("Confidence now")
-        return page
-
-    with serving(tmp_path) as address:
-        page = start(address)
-        page.click("#like-mine-start")
-        expect(page.locator("#like-mine-results")).to_contain_text("Stated against achieved")
-        page.close()
-    with serving(tmp_path) as address:
-        page = start(address)
-        expect(page.locator("#like-mine-progress")).to_contain_text("Starting again resumes")
-        expect(page.locator("#like-mine-results")).to_contain_text("Stated against achieved")
-        page.close()

@@ -3,7 +3,7 @@ import io
 
 import openpyxl
 from playwright.sync_api import expect
-from serving import choose, download, upload
+from serving import choose, download, tab, upload
 
 from dss_core import assess_stop
 
@@ -42,11 +42,12 @@ def test_messy_workbook(page, data):
     sheet = openpyxl.load_workbook(io.BytesIO(download(page, "#stop-next-xlsx"))).active
     assert [cell.value for cell in sheet[2]][:2] == ["0169", 181]
 
-    page.locator("#anomaly-grid").scroll_into_view_if_needed()
+    tab(page, "Anomalies")
     first_id = page.locator('.ag-row[row-index="0"] [col-id="ID"]')
     expect(first_id).to_have_text("0364")
     page.locator('.ag-header-cell[col-id="ID"]').click()
     expect(first_id).to_have_text("0001")
+    tab(page, "Checklist")
     assert len(rows_of(download(page, 'a[aria-label="Checklist as CSV"]'))) == 5
 
 
@@ -78,6 +79,7 @@ def test_ids_stay_text(page, data):
     page.goto("/stop-dig")
     upload(page, "dig-upload", data / "dig_lists/edge_text_ids.csv")
     expect(page.locator("#stop-answer")).to_contain_text("in 180 of 600 anomalies")
+    tab(page, "Anomalies")
     page.locator('.ag-header-cell[col-id="ID"]').click()
     expect(page.locator('.ag-row[row-index="0"] [col-id="ID"]')).to_have_text("#1 $x$ *y*")
     page.locator('.ag-header-cell[col-id="ID"]').click()
@@ -110,6 +112,7 @@ def test_validation_sample_round_trip(page, data, tmp_path):
     page.goto("/stop-dig")
     upload(page, "dig-upload", data / "dig_lists/edge_perfect.csv")
     expect(page.locator("#stop-answer")).to_contain_text("in 180 of 600 anomalies")
+    tab(page, "Checklist")
     expect(page.locator("#draw-seed")).not_to_have_attribute("aria-invalid", "true")
     page.fill("#draw-seed", "county 7")
     page.click("#draw-start")
@@ -135,19 +138,27 @@ def test_validation_sample_round_trip(page, data, tmp_path):
     page.click("#draw-start")
     expect(page.locator("#draw-status")).to_contain_text("after rank 180")
 
+    upload(page, "dig-upload", data / "dig_lists/clean.csv")
+    expect(page.locator("#draw-status")).to_be_empty()
+    expect(page.locator("#draw-seed")).to_have_value("")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#draw-status")).to_contain_text("county 7")
 
-def test_calibration_can_be_cancelled_and_resumed_across_a_reload(page):
+
+def test_a_wrong_sheet_leaves_the_picker(page, tmp_path):
+    book = openpyxl.Workbook()
+    for row in [("id", "rank", "result"), ("A", 1, "TOI"), ("B", 2, None)]:
+        book.active.append(row)
+    book.create_sheet("Blank")
+    book.save(tmp_path / "book.xlsx")
     page.goto("/stop-dig")
-    expect(page.locator("#stop-answer")).to_contain_text("Confidence now")
-    page.click("#like-mine-start")
-    expect(page.locator("#like-mine-results")).to_contain_text("Stated against achieved")
-    page.click("#like-mine-cancel")
-    expect(page.locator("#like-mine-progress")).to_contain_text("Cancelled")
-    page.click("#like-mine-start")
-    expect(page.locator("#like-mine-progress")).to_contain_text("% done")
-    page.reload()
-    expect(page.locator("#like-mine-progress")).to_contain_text("Finished", timeout=180_000)
-    expect(page.locator("#like-mine-results")).to_contain_text("500")
+    upload(page, "dig-upload", tmp_path / "book.xlsx")
+    expect(page.locator("#stop-answer")).to_contain_text("in 1 of 2 anomalies")
+    page.get_by_role("button", name="What was read").click()
+    choose(page, "Sheet", "Blank")
+    expect(page.locator("#dig-files")).to_contain_text("cannot be assessed")
+    choose(page, "Sheet", "Sheet")
+    expect(page.locator("#stop-answer")).to_contain_text("in 1 of 2 anomalies")
 
 
 def test_a_file_that_may_be_part_of_a_list_waits_for_an_answer(page, data):

@@ -7,15 +7,10 @@ import pypdf
 import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
-from serving import choose, download, serving, upload
+from serving import choose, download, go, serving, tab, upload
 
 from dss_core.forecast.formats.scenarios import write_scenario
 from dss_core.forecast.presets import EXAMPLE
-
-
-def go(page, name):
-    page.get_by_role("navigation").get_by_role("link", name=name).click()
-    expect(page.locator("h1")).to_have_text(name)
 
 
 def create_project(page, name, who):
@@ -30,10 +25,7 @@ def save_to_project(page, prefix, name):
     if not page.locator(f"#{prefix}-to-project").is_visible():
         page.get_by_role("button", name="Save to a project").click()
     page.fill(f"#{prefix}-save-as", name)
-    with page.expect_response(
-        lambda reply: f"{prefix}-saved.children" in (reply.request.post_data or "")[:60]
-    ):
-        page.click(f"#{prefix}-to-project")
+    page.click(f"#{prefix}-to-project")
     expect(page.locator(f"#{prefix}-saved")).to_contain_text("Open the project")
 
 
@@ -54,8 +46,10 @@ def test_a_manager_decides_whether_to_classify(page):
     choose(page, "Start from", "Figure 16: normal separation")
     expect(page.get_by_label("Mean distance (m)")).to_be_visible()
     go(page, "Projects")
+    tab(page, "Saved work")
     page.click("#saved-open")
     expect(page.get_by_label("Down to (m)").first).to_have_value("0.4")
+    tab(page, "What limits it")
     page.get_by_role("link", name="What do the ROC").click()
     expect(page.locator("#roc-about")).to_contain_text("binormal fit to your curve")
 
@@ -82,7 +76,9 @@ def test_an_analyst_submits_and_a_regulator_elsewhere_returns_it(page, open_page
     order = [
         line.split(",")[0] for line in download(page, "#site-list-csv").decode().splitlines()[1:]
     ]
+    tab(page, "Report and save")
     save_to_project(page, "site", "Cued survey")
+    tab(page, "Dig list")
     page.click("#site-to-stop-dig")
     survey[order[190]] = "UXO"
     for week, (start, stop) in enumerate([(0, 80), (80, 160), (160, 300)], 1):
@@ -102,13 +98,14 @@ def test_an_analyst_submits_and_a_regulator_elsewhere_returns_it(page, open_page
         save_to_project(page, "stop", "Unit 1")
     go(page, "Projects")
     expect(page.locator("#unit-history tbody tr").last).to_contain_text(f"New TOI: {order[190]}")
-    page.get_by_role("button", name="Settings for every unit").click()
+    tab(page, "Settings")
     page.fill("#own-confidence", "90")
-    page.wait_for_timeout(400)
     page.click("#settings-save")
     expect(page.locator("#settings-told")).to_contain_text("Saved")
+    tab(page, "One survey unit")
     page.click("#unit-submit")
     expect(page.locator("#review-record")).to_contain_text("awaits a decision")
+    tab(page, "Your reply")
     page.fill("#review-text", "Looks fine to me.")
     page.click("#review-accepted")
     expect(page.locator("#review-told")).to_contain_text("cannot accept it")
@@ -122,12 +119,13 @@ def test_an_analyst_submits_and_a_regulator_elsewhere_returns_it(page, open_page
         upload(theirs, "project-upload", tmp_path / "sent.zip")
         expect(theirs.locator("#project-overview")).to_contain_text("Submitted")
         go(theirs, "Review")
-        expect(theirs.locator("#review-record")).to_contain_text("0.9 (changed)")
+        expect(theirs.locator("#review-evidence")).to_contain_text("0.9 (changed)")
         theirs.click("#review-recompute")
         expect(theirs.locator("#review-recomputed")).to_contain_text("every figure is reproduced")
+        tab(theirs, "Your reply")
         theirs.fill("#review-seed", "heron")
         theirs.click("#review-supply")
-        expect(theirs.locator("#review-history")).to_contain_text("Supplied the seed")
+        expect(theirs.locator("#review-history")).to_contain_text("Supplied the key")
         theirs.fill("#review-text", "Dig the <b>validation</b> sample.")
         theirs.click("#review-returned")
         expect(theirs.locator("#review-history")).to_contain_text(
@@ -153,7 +151,12 @@ def test_the_roc_explorer(page, tmp_path):
     expect(page.locator("#roc-answer")).to_contain_text("finds 93.3% of the TOI and digs 15.9%")
     page.get_by_role("slider").press("ArrowRight")
     expect(page.locator("#roc-answer")).to_contain_text("digs 14.7%")
-    page.fill("#point-hit", "10")
+    page.fill("#roc-separation", "4.4")
+    expect(page.locator("#roc-answer")).to_contain_text("finds 99.96% of the TOI")
+    expect(page.get_by_text("Synthetic example")).to_have_count(0)
+    page.fill("#roc-dig_cost", "-1")
+    expect(page.locator("#roc-answer")).to_contain_text("“Cost of a dig” is -1")
+    page.fill("#point-hit", "10%")
     expect(page.locator("#point-result")).to_contain_text("worse than chance")
     for side, step in (("first", 1), ("second", 7)):
         rows = "".join(f"A{i},{i * step % 100},{int(i < 20)}\n" for i in range(100))

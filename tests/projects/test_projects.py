@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from dss_core import InputError
 from dss_core.cli import main
 from dss_core.forecast.presets import EXAMPLE
-from dss_core.projects import accounts, database, exchange, review, store
+from dss_core.projects import accounts, database, exchange, members, review, store
 from dss_core.projects import units as projects
 from dss_core.projects.accounts import Actor
 from dss_core.projects.history import (
@@ -85,7 +85,7 @@ def test_revisions_keep_their_bytes_and_show_what_changed(project, save, data_di
         == example_dig_list(150).content
     )
     _, more_digs, relabelled, reranked = (
-        step.change for step in projects.unit_history(opened, "North")
+        next(iter(step.changes.values()), None) for step in projects.unit_history(opened, "North")
     )
     assert (more_digs.new_digs, len(more_digs.new_toi), more_digs.needs_explaining) == (
         270,
@@ -115,7 +115,7 @@ def test_review_from_submission_to_overtaken(project, save):
     with pytest.raises(InputError, match="made this submission"):
         opened.decide(Actor(" ANALYST"), "accepted", "Fine.")
     opened.supply_seed(REGULATOR, "heron")
-    with pytest.raises(InputError, match="already has its seed"):
+    with pytest.raises(InputError, match="already has its key"):
         opened.supply_seed(REGULATOR, "egret")
     assert store.open_project(ANALYST, project).settings_for("North").validation.after_rank == 1300
     decide(project, first, "accepted", "Fine.")
@@ -153,7 +153,8 @@ def test_an_offline_round_trip_merges_both_sides(
     merged = store.open_project(ANALYST, project)
     assert len(merged.replies(submission)) == 2
     assert (
-        merged.decision(submission)[0].attribution == "Regulator (from a file imported by Analyst)"
+        merged.decisions(submission)[0][0].attribution
+        == "Regulator (from a file imported by Analyst)"
     )
 
 
@@ -317,7 +318,8 @@ def test_hindsight_in_the_first_results_and_inserted_clutter_are_flagged(project
     save(420, edit_row(168, ",168,", ",0,"))
     save(420, lambda text: edit_row(168, ",168,", ",0,")(text) + "NEW,421,dig,1,1,clutter\r\n")
     _, hindsight, padded = (
-        step.change for step in projects.unit_history(store.open_project(ANALYST, project), "North")
+        next(iter(step.changes.values()), None)
+        for step in projects.unit_history(store.open_project(ANALYST, project), "North")
     )
     assert (len(hindsight.reranked), padded.inserted, padded.needs_explaining) == (
         168,
@@ -340,6 +342,6 @@ def test_an_acceptance_cannot_be_imported_past_a_signed_in_regulator(
     for name in ("analyst", "regulator"):
         accounts.add(name, "a long password")
     analyst = accounts.resume(accounts.SignIn()("analyst", "a long password"))
-    store.set_role(analyst, project, "regulator", "regulator")
+    members.set_role(analyst, project, "regulator", "regulator")
     with pytest.raises(InputError, match="must sign in"):
         exchange.import_project(analyst, "back", back)

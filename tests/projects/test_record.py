@@ -14,7 +14,7 @@ import pytest
 
 from dss_core import InputError
 from dss_core.cli import main
-from dss_core.projects import database, exchange, review, store, units
+from dss_core.projects import database, exchange, review, saving, store, units
 from dss_core.projects.accounts import Actor
 from dss_core.projects.history import Decision, Settings, Submission
 from dss_core.projects.opening import open_review
@@ -123,8 +123,29 @@ def test_format_2_opens_whole(stored, data_dir):
     claim = opened.submission.claim
     assert (len(opened.project.entries), opened.status) == (6, "returned")
     assert (claim.stated_anomalies, claim.n_toi, claim.n_empty) == (600, 46, 28)
+    assert opened.recompute().is_reproduced
     digs = opened.recompute().verdict.digs
     assert (len(digs), digs.toi.sum(), digs.empty.sum()) == (600, 46, 28)
+
+
+@pytest.mark.parametrize("stored", ["projects.db", "project.zip"])
+def test_format_3_opens_whole(stored, data_dir):
+    """The fixtures were written by version 0.3.0, and are never written again."""
+    if stored == "projects.db":
+        data_dir.mkdir()
+        shutil.copy(HERE / "format_3" / stored, data_dir)
+    else:
+        exchange.import_project(ANALYST, stored, HERE / "format_3" / stored)
+    ((project_id, name),) = store.names(ANALYST, archived=True).items()
+    opened = open_review(ANALYST, project_id)
+    lineage = opened.project.lineage("North")
+    assert (name, len(opened.project.entries), opened.status) == ("North range", 10, "accepted")
+    assert ([lineage.number(head) for head in lineage.heads], opened.withdrawn_toi) == (
+        [3],
+        ["0300"],
+    )
+    assert (opened.project.settings.confidence, opened.submission.claim.n_dug) == (0.9, 182)
+    assert opened.recompute().is_reproduced
 
 
 def test_a_damaged_working_copy_changes_no_claim(project, save, data_dir):
@@ -155,9 +176,9 @@ def test_recompute_finds_damage_in_the_database(project, save):
 def test_a_submission_records_that_the_list_was_vouched_for(project, data):
     content = io.BytesIO((data / "field_files/dug_rows_only.csv").read_bytes())
     files = (uploads.store("list.csv", content),)
-    units.save_revision(ANALYST, project, "North", ListSpec(files))
+    saving.save_revision(ANALYST, project, "North", ListSpec(files))
     assert submitted(project).submission.claim.decision == "no verdict"
-    units.save_revision(ANALYST, project, "North", ListSpec(files, ReadChoices(whole_list=True)))
+    saving.save_revision(ANALYST, project, "North", ListSpec(files, ReadChoices(whole_list=True)))
     opened = submitted(project)
     assert (opened.submission.claim.decision, opened.submission.claim.whole_list) == ("stop", True)
     assert any("confirmed that this is the whole list" in note for note in shown(opened)[0].notes)

@@ -216,3 +216,24 @@ def test_there_are_next_digs_before_a_verdict_and_for_the_checklist():
     assert (result.claim.decision, result.checklist["clean_digs"].status) == ("stop", "fail")
     assert statuses(dig_list(result.next_digs[-1] + 1), clean_digs=500)[0] == "pass"
     assert statuses(dig_list(result.next_digs[-1]), clean_digs=500)[0] == "fail"
+
+
+@pytest.mark.parametrize("dug", [120, 420, 900, 1400])
+def test_the_digs_left_are_just_those_that_a_stop_takes(dug):
+    """Dig what is asked for, finding nothing, until the verdict and the checklist are both met."""
+    toi = np.arange(1500) < 40
+    digs = DigList.of(toi).as_of(dug)
+    settings = StopSettings(clean_digs=500, analyst_stop_rank=100)
+    promised = assess(digs, settings).claim.n_digs_left
+    for _ in range(3):
+        result = assess(digs, settings)
+        wanted = result.next_digs
+        if not len(wanted) and settings.validation is None:
+            draw = ValidationDraw("heron", result.claim.stop_rank)
+            settings = replace(settings, validation=draw)
+            drawn = assess(digs, settings)
+            assert drawn.claim.n_digs_left == result.claim.n_digs_left
+            wanted = drawn.validation.sample
+        digs = DigList.of(toi).knowing_only(digs.dug | np.isin(np.arange(1500), wanted))
+    claim = assess(digs, settings).claim
+    assert (claim.is_met, claim.n_digs_left, claim.n_dug) == (True, 0, dug + promised)

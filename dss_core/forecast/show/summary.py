@@ -210,7 +210,11 @@ def designs(ranked: Sequence[Design], depth_goal_m: float) -> Listing:
         ["Sensor", "Height", "Features", "Channels", "Reaches it", "Digs to find all", "Cost"],
         rows,
         f"{meeting} of {len(ranked)} designs reach it for every munition. "
-        + ("The cheapest come first; " if meeting else "The nearest come first; ")
+        + (
+            f"These are the {len(rows)} cheapest; "
+            if meeting
+            else f"These {len(rows)} come nearest; "
+        )
         + "the search is coarse, and the sensors' strengths are nominal.",
         wide=True,
     )

@@ -7,13 +7,19 @@ import msgspec
 from dss_core.display.blocks import Answer, Block, Figure, Listing, Sections
 from dss_core.display.document import document
 from dss_core.display.phrases import percent, sentence
-from dss_core.errors import name_some
+from dss_core.errors import name_all
 from dss_core.projects import rules, units
 from dss_core.projects.history import Comment, Decision, Seed, Submission
 from dss_core.projects.review import Recomputed, Review
 from dss_core.projects.show.units import revisions
 from dss_core.stopdig.claim import METHOD, Claim
 from dss_core.stopdig.show import checklist, report, settings, wording
+
+_SET_ASIDE = {
+    "overtaken": "Overtaken by a new TOI",
+    "withdrawn": "Withdrawn",
+    "disputed": "The decisions conflict",
+}
 
 
 def status_line(review: Review) -> str:
@@ -23,13 +29,33 @@ def status_line(review: Review) -> str:
         f"Revision {ids.index(submission.revision_id) + 1} of {len(ids)}, submitted {entry.at} by "
         f"{entry.attribution}, with uxo-dss {submission.version}."
     )
-    if review.decision is None:
-        return f"{text} It awaits a decision."
-    decided, decision = review.decision
-    text += f" {sentence(decision.outcome)} {decided.at} by {decided.attribution}."
-    if review.status == "overtaken":
-        text += " It has since been OVERTAKEN by a new TOI."
-    return text
+    decided = [
+        f"{sentence(decision.outcome)} {entry.at} by {entry.attribution}."
+        for entry, decision in review.decisions
+    ]
+    awaits = "It awaits a decision." if review.status == "submitted" else None
+    return " ".join(filter(None, [text, *decided, awaits, set_aside(review)]))
+
+
+def set_aside(review: Review) -> str | None:
+    """Why the frozen claim, whatever it says, cannot be relied on now."""
+    match review.status:
+        case "overtaken" | "returned" if review.later_toi:
+            return f"It has since been OVERTAKEN by new TOI: {name_all(review.later_toi)}."
+        case "withdrawn":
+            return "Its revision has since been WITHDRAWN."
+        case "disputed":
+            return "Two copies of the project hold CONFLICTING decisions. Submit it again."
+    return None
+
+
+def withdrawn_finds(review: Review) -> str | None:
+    if not review.withdrawn_toi:
+        return None
+    return (
+        "A withdrawn revision holds TOI that this claim does not count: "
+        f"{name_all(review.withdrawn_toi)}. The unit's revisions give the reason."
+    )
 
 
 def claims(review: Review, steps: list[units.Step]) -> list[Block]:
@@ -37,12 +63,17 @@ def claims(review: Review, steps: list[units.Step]) -> list[Block]:
     today = review.today
     frozen = _answer(review.submission.claim, review.unit)
     warnings = [*_warnings(review, steps), *frozen.warnings]
+    title = f"{review.unit}, as submitted: {wording.title(review.submission.claim)}"
+    if why := set_aside(review):
+        title = f"{review.unit}: {_SET_ASIDE.get(review.status, _SET_ASIDE['overtaken'])}"
+        text = f"{why} As submitted, it said: {frozen.text}"
+        frozen = replace(frozen, title=title, text=text, tone="bad")
     if today.is_reproduced:
-        return [replace(frozen, tone="bad" if review.later_toi else frozen.tone, warnings=warnings)]
+        return [replace(frozen, warnings=warnings)]
     blocks: list[Block] = [
         replace(
             frozen,
-            title=f"{review.unit}, as submitted: {wording.title(review.submission.claim)}",
+            title=title,
             tone="bad",
             warnings=[why_not_reproduced(review.submission, today), *warnings],
         )
@@ -91,7 +122,7 @@ def history(review: Review) -> Listing:
                 what = "Submitted (this submission)" if entry == review.entry else "Submitted"
             case Seed(draw=draw):
                 what = (
-                    f"Supplied the seed “{draw.seed}”, for {draw.size:,} digs after rank "
+                    f"Supplied the key “{draw.seed}”, for {draw.size:,} digs after rank "
                     f"{draw.after_rank:,}"
                 )
             case Decision(outcome=outcome, text=text):
@@ -135,6 +166,7 @@ def _answer(claim: Claim, subject: str) -> Answer:
         Figure("By the model", wording.confidence(claim), f"confidence that {claim.goal}"),
         bound,
         Figure("Checklist", f"{claim.n_failing} failing", f"of {len(claim.checks)} checks"),
+        *wording.digs_left(claim),
         wording.found(claim),
     ]
     answer = wording.answer(claim)
@@ -142,10 +174,8 @@ def _answer(claim: Claim, subject: str) -> Answer:
 
 
 def _warnings(review: Review, steps: list[units.Step]) -> list[str]:
-    found = []
-    if review.later_toi:
-        found.append(f"A later revision has new TOI: {name_some(review.later_toi)}.")
-    if any(step.change and step.change.needs_explaining for step in steps):
+    found = list(filter(None, [withdrawn_finds(review)]))
+    if any(step.needs_explaining for step in steps):
         found.append(
             "Results, ranks, the analyst's stop point or the anomalies listed were changed after "
             "digging began; see the revisions."
@@ -157,9 +187,8 @@ def _warnings(review: Review, steps: list[units.Step]) -> list[str]:
         found.append(f"The project's stop rank was moved after digging began: {ranks}.")
     draw = review.submission.settings.validation
     if draw and draw not in review.project.draws(review.unit):
-        found.append("The seed of the validation sample did not come from a reviewer.")
-    if review.decision:
-        entry, decision = review.decision
+        found.append("The key of the validation sample did not come from a reviewer.")
+    for entry, decision in review.decisions:
         if rules.is_same_name(entry.imported_by or "", review.entry.author):
             found.append(
                 "The decision came in a file that the submitter imported. The reviewer's own "

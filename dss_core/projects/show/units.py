@@ -7,7 +7,8 @@ import numpy as np
 
 from dss_core.display.blocks import GREY, Answer, Axis, Chart, Figure, Listing, Marked, Series, Tone
 from dss_core.display.phrases import count, percent, sentence
-from dss_core.errors import name_some
+from dss_core.errors import name_all, name_some
+from dss_core.projects.review import IN_CONFLICT
 from dss_core.projects.units import Step
 from dss_core.stopdig.changes import Changes
 from dss_core.stopdig.claim import Claim
@@ -19,6 +20,9 @@ _TONES: dict[str, Tone] = {
     "accepted": "good",
     "returned": "caution",
     "overtaken": "bad",
+    "disputed": "bad",
+    "withdrawn": "caution",
+    IN_CONFLICT: "bad",
 }
 
 
@@ -27,16 +31,22 @@ class UnitState:
     name: str
     claim: Claim | None  # of its latest revision, if that can be read
     review: str
+    is_in_conflict: bool = False  # then it has no claim
 
 
 def answer(name: str, states: Sequence[UnitState]) -> Answer:
     claims = [state.claim for state in states if state.claim]
-    digs = sum(claim.additional_digs or 0 for claim in claims)
-    cost = sum((claim.additional_digs or 0) * claim.cost_per_dig for claim in claims)
+    digs = sum(claim.n_digs_left or 0 for claim in claims)
+    cost = sum((claim.n_digs_left or 0) * claim.cost_per_dig for claim in claims)
     n_may_stop = sum(claim.decision == "stop" for claim in claims)
     n_accepted = sum(state.review == "accepted" for state in states)
     n_unknown = len(states) - sum(claim.decision != "no verdict" for claim in claims)
     unknown = f"The digs left and their cost leave out {count(n_unknown, 'unit')} with no verdict."
+    conflicts = [
+        f"Two copies of {state.name} disagree. Open it in Stop-dig and save it, to settle that."
+        for state in states
+        if state.is_in_conflict
+    ]
     return Answer(
         title=name,
         text=(
@@ -45,8 +55,8 @@ def answer(name: str, states: Sequence[UnitState]) -> Answer:
         ),
         tone="good" if n_accepted == len(states) else "neutral",
         figures=[
-            Figure("Digs left", f"{digs:,}", "if no further TOI turns up"),
-            Figure("Their cost", f"{cost:,.0f}", "not counting validation digs"),
+            Figure("Digs left", f"{digs:,}", "with the checklist's, if no further TOI turns up"),
+            Figure("Their cost", f"{cost:,.0f}"),
             Figure(
                 "TOI found",
                 f"{sum(claim.n_toi for claim in claims):,}",
@@ -54,12 +64,12 @@ def answer(name: str, states: Sequence[UnitState]) -> Answer:
             ),
             Figure("Units accepted", f"{n_accepted} of {len(states)}"),
         ],
-        warnings=[unknown] if n_unknown else [],
+        warnings=[*conflicts, unknown] if n_unknown else [],
     )
 
 
 def units(states: Sequence[UnitState]) -> Listing:
-    rows = [[state.name, *_standing(state.claim), _marked(state.review)] for state in states]
+    rows = [[state.name, *_standing(state), _marked(state.review)] for state in states]
     return Listing(
         "Survey units",
         ["Unit", "Verdict", "Confidence", "Dug", "Digs left", "Cost", "Checklist", "Review"],
@@ -71,23 +81,10 @@ def units(states: Sequence[UnitState]) -> Listing:
 def revisions(steps: Sequence[Step]) -> Listing:
     rows: list[list[str | Marked]] = []
     for number, step in enumerate(steps, 1):
-        claim, change = step.claim, step.change
+        claim = step.claim
         figures = [f"{claim.n_dug:,}", f"{claim.n_toi:,}", confidence(claim)] if claim else [""] * 3
-        is_flagged = change.needs_explaining if change else number > 1 or step.problem
-        if change:
-            described = _describe(change)
-        else:
-            described = "It cannot be compared." if number > 1 else "The first list."
-        rows.append(
-            [
-                str(number),
-                step.entry.at,
-                step.entry.attribution,
-                *figures,
-                Marked("Check", "bad") if is_flagged else "",
-                step.problem or described,
-            ]
-        )
+        when, who = step.entry.at, step.entry.attribution
+        rows.append([str(number), when, who, *figures, _flag(step), _what_changed(step, number)])
     return Listing(
         "Revisions",
         ["No.", "Saved", "By", "Dug", "TOI", "Confidence", "Flag", "What changed"],
@@ -99,8 +96,9 @@ def revisions(steps: Sequence[Step]) -> Listing:
 
 
 def confidence_over_time(steps: Sequence[Step], required: float) -> Chart:
-    values = np.array([step.claim and step.claim.confidence_now for step in steps], float)
-    names = [f"{number}: {step.entry.at[:10]}" for number, step in enumerate(steps, 1)]
+    standing = {number: step for number, step in enumerate(steps, 1) if not step.withdrawal}
+    values = np.array([s.claim and s.claim.confidence_now for s in standing.values()], float)
+    names = [f"{number}: {step.entry.at[:10]}" for number, step in standing.items()]
     series = [
         Series("bars", "", names, values),
         Series("dashed", f"{percent(required)} required", names, [required] * len(names), GREY),
@@ -110,18 +108,19 @@ def confidence_over_time(steps: Sequence[Step], required: float) -> Chart:
         Axis("Revision"),
         Axis("Confidence", percent=True, limits=(0, 1.02)),
         series,
-        "Each revision, with today's settings.",
+        "Each revision that is not withdrawn, with today's settings.",
         wide=True,
     )
 
 
-def _standing(claim: Claim | None) -> list[str | Marked]:
-    if claim is None:
-        return [Marked("Cannot be read", "bad"), "", "", "", "", ""]
+def _standing(state: UnitState) -> list[str | Marked]:
+    if (claim := state.claim) is None:
+        why = "Two versions" if state.is_in_conflict else "Cannot be read"
+        return [Marked(why, "bad"), "", "", "", "", ""]
     verdict = _marked(claim.decision)
     if claim.decision == "stop" and claim.n_failing:
         verdict = Marked("Checks open", "caution")
-    digs = claim.additional_digs
+    digs = claim.n_digs_left
     return [
         verdict,
         confidence(claim),
@@ -136,6 +135,26 @@ def _marked(word: str) -> Marked:
     return Marked(sentence(word), _TONES.get(word, "neutral"))
 
 
+def _flag(step: Step) -> str | Marked:
+    if step.withdrawal:
+        return Marked("Withdrawn", "caution")
+    is_unchecked = step.problem or None in step.changes.values()
+    return Marked("Check", "bad") if is_unchecked or step.needs_explaining else ""
+
+
+def _what_changed(step: Step, number: int) -> str:
+    parts = []
+    if step.withdrawal:
+        entry, withdrawal = step.withdrawal
+        parts.append(f"Withdrawn {entry.at} by {entry.attribution}: “{withdrawal.text}”")
+    parts += [step.note, step.problem or ("" if step.changes else "The first list.")]
+    for parent, change in ({} if step.problem else step.changes).items():
+        if [*step.changes] != [number - 1]:
+            parts.append(f"Since revision {parent}:")
+        parts.append(_describe(change) if change else "It cannot be compared.")
+    return " ".join(filter(None, parts))
+
+
 def _describe(change: Changes) -> str:
     lists = {
         "Results changed": [f"{c.id} ({c.before} to {c.after})" for c in change.changed_results],
@@ -146,6 +165,8 @@ def _describe(change: Changes) -> str:
         "Added": change.added,
     }
     sentences = [f"{title}: {name_some(ids)}." for title, ids in lists.items() if ids]
+    if change.dropped_toi:
+        sentences.insert(0, f"TOI DROPPED: {name_all(change.dropped_toi)}.")
     if change.moved_stop:
         before, after = ("none" if rank is None else f"rank {rank:,}" for rank in change.moved_stop)
         sentences.insert(0, f"The analyst's stop point moved from {before} to {after}.")

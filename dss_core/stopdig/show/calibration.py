@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dss_core.display.blocks import BLUE, GREY, PALETTE, Axis, Block, Chart, Listing, Series
-from dss_core.display.phrases import percent
+from dss_core.display.blocks import BLUE, GREY, PALETTE, Answer, Axis, Block, Chart, Listing, Series
+from dss_core.display.phrases import percent, rate
 from dss_core.stopdig.calibration import RULES, Tally, Trial
 
 
@@ -57,6 +57,7 @@ def sites_like_mine(regular: Tally, mixed: Tally, trial: Trial, chosen: float) -
     axis = Axis("Stated confidence", percent=True)
     rows = [("Simulated, binormal", regular), ("Simulated, one in five irregular", mixed)]
     return [
+        _holds(regular, mixed, trial, chosen),
         replay_tables(rows, trial)[trial.confidences.index(chosen)],
         Chart(
             "Stated against achieved confidence",
@@ -74,3 +75,34 @@ def sites_like_mine(regular: Tally, mixed: Tally, trial: Trial, chosen: float) -
             "On the binormal simulated sites.",
         ),
     ]
+
+
+def _holds(regular: Tally, mixed: Tally, trial: Trial, chosen: float) -> Answer:
+    """A miss rate is too high only if its whole interval of sampling error is."""
+    at, allowed = (0, trial.confidences.index(chosen)), 1 - chosen
+
+    def in_words(tally: Tally) -> str:
+        low, high = (rate(ends[at]) for ends in tally.miss_interval())
+        return (
+            f"{tally.misses[at]:,.0f} of {tally.lists:,} "
+            f"({rate(tally.misses[at] / tally.lists)}, or {low} to {high} within sampling error)"
+        )
+
+    def is_too_high(tally: Tally) -> bool:
+        return bool(tally.miss_interval()[0][at] > allowed)
+
+    text = (
+        f"Stopping at {percent(chosen)} allows the goal to be missed at {rate(allowed)} of sites. "
+        f"It was missed at {in_words(regular)} simulated sites like yours. With one site in five "
+        f"irregular, it was missed at {in_words(mixed)}."
+    )
+    notes = ["This checks the verdict from ranks alone, with no synthetic seeds."]
+    if is_too_high(regular):
+        return Answer("The confidence is overstated on sites like yours", text, "bad", notes=notes)
+    if is_too_high(mixed):
+        title = "The confidence holds on sites like yours, unless they are irregular"
+        return Answer(title, text, "caution", notes=notes)
+    if regular.miss_interval()[1][at] > allowed:
+        title = "The confidence is borne out on sites like yours, within sampling error"
+        return Answer(title, text, "neutral", notes=notes)
+    return Answer("The confidence holds on sites like yours", text, "good", notes=notes)

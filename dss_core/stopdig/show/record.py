@@ -47,6 +47,7 @@ def record(file: DigFile, digs: DigList, result: Assessment) -> dict[str, Any]:
         "test2_rank": by_runs["test2_rank"],
         "title": wording.title(claim),
         "summary": wording.summary(claim),
+        "digs_left": claim.n_digs_left,
         "cost": result.cost(verdict.plan) if verdict else None,
         **{name: getattr(verdict, name, None) for name in _OF_THE_VERDICT},
         "counts": {

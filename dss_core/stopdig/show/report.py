@@ -39,12 +39,19 @@ _LIMITS = (
 
 
 def stop_dig_report(
-    file: DigFile, digs: DigList, result: Assessment, *, synthetic: bool = False
+    file: DigFile,
+    digs: DigList,
+    result: Assessment,
+    *,
+    synthetic: bool = False,
+    like_mine: Sequence[Block] = (),
 ) -> bytes:
     status = "Not submitted for review."
     if result.claim.n_dug < file.digs.dug.sum():
         status = f"Replay of the list after {result.claim.n_dug:,} digs. {status}"
-    parts = sections(file, digs, result, opening=[status, summary.answer(result)])
+    parts = sections(
+        file, digs, result, opening=[status, summary.answer(result)], like_mine=like_mine
+    )
     return document(TITLE, file.source.name, parts, synthetic=synthetic)
 
 
@@ -55,6 +62,7 @@ def sections(
     *,
     opening: Sequence[Block | str | None],
     history: Sequence[Block | None] = (),
+    like_mine: Sequence[Block] = (),
 ) -> Sections:
     first_page = [
         *opening,
@@ -79,6 +87,7 @@ def sections(
     return [
         ("", first_page),
         ("Evidence", evidence),
+        *([("On simulated sites like this one", like_mine)] if like_mine else []),
         ("Methods", _METHODS),
         ("Assumptions and limits", _LIMITS),
         ("Provenance", provenance),

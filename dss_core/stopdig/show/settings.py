@@ -35,7 +35,7 @@ NUMBERS = {
         "Analyst's stop rank", "Needed if the list marks no “dig”.", "--stop-rank", "checklist"
     ),
 }
-_LABELS = {
+LABELS = {
     "confidence": "Confidence",
     "goal": "Goal",
     **{name: setting.label for name, setting in NUMBERS.items()},
@@ -46,18 +46,18 @@ _LABELS = {
 def listing(chosen: StopSettings) -> Listing:
     usual = StopSettings()
     rows: list[list[str | Marked]] = []
-    for name, label in _LABELS.items():
+    for name, label in LABELS.items():
         value, default = getattr(chosen, name), getattr(usual, name)
-        used: str | Marked = _text(value)
+        used: str | Marked = as_text(value)
         if value != default and name != "validation":
             used = Marked(f"{used} (changed)", "caution")
-        rows.append([label, used, _text(default)])
+        rows.append([label, used, as_text(default)])
     return Listing("Settings", ["Setting", "Used", "Default"], rows)
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     if isinstance(value, ValidationDraw):
-        return f"seed “{value.seed}”, {value.size:,} from after rank {value.after_rank:,}"
+        return f"key “{value.seed}”, {value.size:,} from after rank {value.after_rank:,}"
     if value is None:
         return "none"
     return f"{value:,g}" if isinstance(value, float) else str(value)

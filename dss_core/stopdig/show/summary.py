@@ -44,7 +44,8 @@ def goals(result: Assessment) -> Listing | None:
         ["Goal", "Confidence now", "More digs", "Cost"],
         rows,
         f"To reach {percent(result.settings.confidence)} confidence, at "
-        f"{result.settings.cost_per_dig:,g} a dig, if no further TOI turns up. Yours comes first.",
+        f"{result.settings.cost_per_dig:,g} a dig, if no further TOI turns up. The checklist's "
+        "digs are not counted. Yours comes first.",
     )
 
 

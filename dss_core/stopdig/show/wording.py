@@ -65,11 +65,11 @@ def headline(claim: Claim) -> str:
     more_digs = count(claim.additional_digs or 0, "more dig")
     if claim.decision == "stop":
         text = f"{now}, which meets the {wanted} required."
-        if claim.n_next_digs:
-            text += f" The checklist asks for {count(claim.n_next_digs, 'more dig')}."
+        if owed := claim.n_digs_left or claim.n_next_digs:
+            text += f" The checklist asks for {count(owed, 'more dig')}."
         return text
     if not claim.additional_digs:
-        return f"{now}, but a new validation sample must be drawn and dug, with a new seed."
+        return f"{now}, but a new validation sample must be drawn and dug, with a new key."
     if claim.confidence_now >= claim.confidence_required:
         return f"{now}, but {more_digs} must be made regardless."
     if claim.synthetic and claim.confidence_now < _MOSTLY_UNDUG:
@@ -117,7 +117,7 @@ def warnings(claim: Claim) -> list[str]:
     if claim.sample and claim.sample.toi_ids:
         lines.append(
             f"The validation sample found TOI at {name_some(claim.sample.toi_ids)}, which "
-            "overturns the verdict. Dig on, then draw a new sample with a new seed."
+            "overturns the verdict. Dig on, then draw a new sample with a new key."
         )
     if claim.deep_find_rank is not None:
         lines.append(
@@ -140,6 +140,16 @@ def found(claim: Claim) -> Figure:
     if claim.n_empty:
         parts.append(f"{count(claim.n_empty, 'empty hole')}")
     return Figure("TOI found", f"{claim.n_toi:,}", "; ".join(parts))
+
+
+def digs_left(claim: Claim) -> list[Figure]:
+    """No figure where there is no verdict, or where an older claim did not record it."""
+    if claim.n_digs_left is None or claim.additional_digs is None:
+        return []
+    note = f"costing {claim.n_digs_left * claim.cost_per_dig:,.0f}"
+    if for_checklist := claim.n_digs_left - claim.additional_digs:
+        note += f"; {for_checklist:,} are for the checklist alone"
+    return [Figure("Digs left", f"{claim.n_digs_left:,}", note)]
 
 
 def sampling(claim: Claim) -> str:
@@ -172,10 +182,9 @@ def _tone(claim: Claim) -> Tone:
 def _plan_figures(claim: Claim) -> list[Figure]:
     if claim.additional_digs is None or claim.dig_to_rank is None:
         return []
-    cost = claim.additional_digs * claim.cost_per_dig
     return [
         Figure("Confidence now", confidence(claim), f"that {claim.goal}"),
-        Figure("More digs", f"{claim.additional_digs:,}", f"costing {cost:,.0f}"),
+        *digs_left(claim),
         Figure("Dig to rank", f"{claim.dig_to_rank:,}", f"now at rank {claim.stop_rank:,}"),
     ]
 

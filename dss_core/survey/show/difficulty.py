@@ -26,6 +26,7 @@ from dss_core.survey.ddd import METRICS, NEEDED, FalseAlarmModel, SiteMetrics, p
 _TONES: dict[str, Tone] = dict(
     zip(scale.CATEGORIES, ("good", "good", "caution", "caution", "bad", "bad"), strict=True)
 )
+_MOST_ON_THE_LADDER = 30  # of the user's own sites
 _DDD_AXIS = Axis("Degree of difficulty (DDD)", log=True)
 _SHORT = (
     "ZMOS",
@@ -126,7 +127,7 @@ def _rated(sites: Sequence[SiteMetrics]) -> list[tuple[SiteMetrics, float]]:
 def _ladder(rated: Sequence[tuple[SiteMetrics, float]]) -> Chart:
     rows = sorted(
         [(p.ddd, p.metrics.site, False) for p in published_sites()]
-        + [(ddd, site.site, True) for site, ddd in rated[:6]]
+        + [(ddd, site.site, True) for site, ddd in rated[:_MOST_ON_THE_LADDER]]
     )
     series = []
     for own, name, color in ((False, "Published", GREY), (True, "Yours", RED)):
@@ -161,7 +162,10 @@ def _ladder(rated: Sequence[tuple[SiteMetrics, float]]) -> Chart:
         log=True,
         limits=(min(rows[0][0], ddd / site.error_factor) / 1.5, rows[-1][0] * 20),
     )
-    return Chart("Among the published sites", axis, Axis(""), series)
+    caption = ""
+    if len(rated) > _MOST_ON_THE_LADDER:
+        caption = f"{_MOST_ON_THE_LADDER} of your {len(rated):,} sites. “All the metrics” has all."
+    return Chart("Among the published sites", axis, Axis(""), series, caption, n_rows=len(rows))
 
 
 def _expected_rate(site: SiteMetrics, ddd: float) -> Chart:

@@ -27,6 +27,8 @@ from dss_core.survey.site import ChannelCheck, SiteAnalysis, size_and_decay
 
 _CHECK_TITLE = "The rankings against the dig results"
 
+_MOST_OF_A_KIND = 3000  # points; more slow the browser
+
 
 def channels(site: SiteAnalysis) -> Listing:
     gates, used = len(site.time_ms), dict(zip(AXIS_NAMES, site.features.last, strict=True))
@@ -121,9 +123,11 @@ def _check_caption(check: ChannelCheck) -> str:
 def size_against_decay(site: SiteAnalysis, order: Ints) -> Chart:
     """`order` is that of the dig list."""
     order = order[np.isin(order, site.usable)]
-    best, rest = np.split(order, [max(1, len(order) // 10)])
+    best, rest = (
+        thin(part, _MOST_OF_A_KIND) for part in np.split(order, [max(1, len(order) // 10)])
+    )
     series = []
-    for name, entries, color in (("The rest", thin(rest), BLUE), ("Best tenth", thin(best), RED)):
+    for name, entries, color in (("The rest", rest, BLUE), ("Best tenth", best, RED)):
         size, decay = size_and_decay(site.matched[entries])
         series.append(
             Series(
@@ -141,6 +145,10 @@ def size_against_decay(site: SiteAnalysis, order: Ints) -> Chart:
         Series("labelled", "Library", size, decay, GREY, symbol="square", labels=[*site.library])
     )
     caption = "Munitions are large and decay slowly. Click an anomaly to see it below."
+    if n_unfitted := len(site.ids) - len(order):
+        caption += f" It leaves out {n_unfitted:,} with no reliable polarizabilities."
+    if (n_shown := len(best) + len(rest)) < len(order):
+        caption += f" It shows {n_shown:,} of the {len(order):,}, spread evenly down the list."
     return Chart(
         "Size against decay",
         Axis("Size (early polarizability)", log=True),

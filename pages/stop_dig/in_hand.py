@@ -1,0 +1,83 @@
+"""The list that this tab has open, with all that belongs to it."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from dss_core.errors import InputError
+from dss_core.projects import units
+from dss_core.projects.history import Project, Revision
+from dss_core.stopdig import uploaded
+from dss_core.stopdig.joining import is_same_list
+from dss_core.stopdig.settings import ValidationDraw
+from dss_core.stopdig.uploaded import ListSpec
+from pages._ui.state import Store
+from pages._ui.undo import Undo
+
+
+@dataclass(frozen=True)
+class OpenUnit:
+    """The revision that the list began from."""
+
+    project_id: str
+    project_name: str
+    name: str
+    revision_id: str
+    number: int
+    spec: ListSpec
+
+
+@dataclass(frozen=True)
+class InHand:
+    spec: ListSpec = field(default_factory=ListSpec)
+    unit: OpenUnit | None = None
+    draw: ValidationDraw | None = None
+
+    @classmethod
+    def of_revision(cls, project: Project, revision_id: str) -> "InHand":
+        _, revision = project.find(Revision, revision_id)
+        request = units.request_for(project, revision)
+        unit = OpenUnit(
+            project_id=project.id,
+            project_name=project.name,
+            name=revision.unit,
+            revision_id=revision_id,
+            number=project.lineage(revision.unit).number(revision_id),
+            spec=request.spec,
+        )
+        return cls(request.spec, unit, request.settings.validation)
+
+    @property
+    def is_unsaved(self) -> bool:
+        return bool(self.spec.files) and (self.unit is None or self.unit.spec != self.spec)
+
+    def is_of(self, project_id: str | None, unit: str) -> bool:
+        return self.unit is not None and (self.unit.project_id, self.unit.name) == (
+            project_id,
+            unit,
+        )
+
+    def changed_to(self, spec: ListSpec) -> "InHand":
+        """Another list starts afresh, unless it is a later copy of the opened unit's."""
+        if spec.list_key == self.spec.list_key:
+            return replace(self, spec=spec)
+        if self.unit and spec.files:
+            with suppress(InputError):
+                before, after = (uploaded.dig_file(each).digs for each in (self.unit.spec, spec))
+                if is_same_list(before, after):
+                    failed = self.spec.seeds_failed_before
+                    return replace(self, spec=replace(spec, seeds_failed_before=failed))
+        return InHand(spec)
+
+
+IN_HAND = Store("list-in-hand", InHand)
+UNDO = Undo(IN_HAND)
+
+
+def in_hand(data: object) -> InHand:
+    return IN_HAND.read(data) or InHand()
+
+
+def offer_undo(replaced: InHand) -> None:
+    if replaced.is_unsaved:
+        name = replaced.unit.name if replaced.unit else replaced.spec.files[0].name
+        UNDO.offer(replaced, f"{name} was open here, and was not saved.")
