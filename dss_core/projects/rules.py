@@ -72,7 +72,6 @@ def check_new(project: Project, entry: Entry) -> None:
 
 
 def _check_withdrawal(project: Project, event: Withdrawal) -> None:
-    checked_text("The reason", event.text, MAX_TEXT)
     lineage = project.lineage(project.find(Revision, event.revision_id)[1].unit)
     if event.revision_id in lineage.withdrawn:
         raise InputError("That revision is already withdrawn.")

@@ -12,7 +12,7 @@ from dss_core.display.phrases import count
 from dss_core.errors import InputError
 from dss_core.projects import rules, store
 from dss_core.projects.accounts import Actor
-from dss_core.projects.history import Entry, Project, Revision, Withdrawal
+from dss_core.projects.history import Entry, Project, Revision
 from dss_core.projects.units import spec_of
 from dss_core.runtime import uploads
 from dss_core.stopdig import uploaded
@@ -33,6 +33,7 @@ class Clashes:
 
     is_another_list: bool = False
     rankings_clash: bool = False
+    sizes: tuple[int, int] | None = None  # the saved number of anomalies and the new, if unequal
     lost_toi: list[str] = field(default_factory=list)
     n_lost: int = 0  # results that the new revision has no place for, the TOI among them
     disputes: list[Dispute] = field(default_factory=list)
@@ -108,7 +109,8 @@ def _save(
 ) -> Saved:
     project = store.open_project(actor, project_id)
     rules.check_may_add(project, Revision)
-    unit = next((each for each in project.units if rules.is_same_name(each, unit)), unit)
+    if unit not in project.units:  # merged copies may each have spelt a name their own way
+        unit = next((each for each in project.units if rules.is_same_name(each, unit)), unit)
     lineage = project.lineage(unit)
     heads = [project.find(Revision, each) for each in lineage.heads]
     consent = consent if consent and consent.heads == lineage.heads else None
@@ -156,7 +158,8 @@ def _joined_with(
                 clashes.lost_toi += [n for n, toi in zip(saved.ids, saved.toi, strict=True) if toi]
                 clashes.n_lost += int(saved.dug.sum())
             continue
-        base = lineage.common_base(head, seen)
+        # Against a withdrawn revision, its own results count as taken back, and not as mine.
+        base = began_from if began_from in lineage.withdrawn else lineage.common_base(head, seen)
         found = join(
             _readable(spec_at(base)) if base else None, saved, mine, mine_stands=mine_stands
         )
@@ -168,8 +171,18 @@ def _joined_with(
         is_vouched_for = theirs.choices.whole_list and spec.choices.whole_list
         spec = _with_results(carried, found.results, is_vouched_for=is_vouched_for)
         n_joined += len(found.results)
+        now = uploaded.dig_file(spec).digs
+        clashes.n_lost += _n_not_taken(found.results, now)
+        if len(now) != len(saved):
+            clashes.sizes = len(saved), len(now)
         seen.append(head)
     return spec, clashes, n_joined
+
+
+def _n_not_taken(results: dict[str, str], joined: DigList) -> int:
+    """A file of results cannot undo all that a list says, such as its mark on a seed."""
+    held = dict(zip(joined.ids, joined.results().tolist(), strict=True)) if results else {}
+    return sum(held[name] != result for name, result in results.items())
 
 
 def _readable(spec: ListSpec) -> DigList | None:
@@ -227,21 +240,3 @@ def joins_after_a_merge(project: Project) -> list[tuple[Entry, dict[str, bytes]]
             if all(each.id != entry.id for each in project.entries):  # or it was withdrawn
                 joins.append((entry, contents))
     return joins
-
-
-def restore(actor: Actor, project_id: str, revision_id: str, reason: str) -> Entry:
-    """Save an earlier revision again, as the unit's latest."""
-    project = store.open_project(actor, project_id)
-    entry, earlier = project.find(Revision, revision_id)
-    lineage = project.lineage(earlier.unit)
-    if len(lineage.heads) == 1 and project.latest(earlier.unit)[1].holds_the_same(earlier):
-        raise InputError("The unit's latest revision already holds just that.")
-    reason = rules.checked_text("The reason", reason, rules.MAX_TEXT)
-    note = f"It restores the revision of {entry.at}: {reason}"
-    return store.append(
-        actor, project_id, structs.replace(earlier, parents=lineage.heads, note=note)
-    )
-
-
-def withdraw(actor: Actor, project_id: str, revision_id: str, reason: str) -> Entry:
-    return store.append(actor, project_id, Withdrawal(revision_id, reason.strip()))

@@ -88,6 +88,7 @@ class Step:
     changes: dict[int, Changes | None] = field(default_factory=dict)
     note: str = ""
     withdrawal: tuple[Entry, Withdrawal] | None = None
+    builds_on_withdrawn: bool = False
 
     @property
     def needs_explaining(self) -> bool:
@@ -111,6 +112,7 @@ def unit_history(project: Project, unit: str) -> list[Step]:
             },
             note=revision.note,
             withdrawal=project.withdrawal(entry.id),
+            builds_on_withdrawn=not lineage.withdrawn.isdisjoint(lineage.parents[entry.id]),
         )
         for entry, revision in project.revisions(unit)
     ]

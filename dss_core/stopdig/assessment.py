@@ -8,7 +8,7 @@ from dss_core.arrays import Floats, Ints
 from dss_core.roc.binormal import fit_binormal
 from dss_core.roc.empirical import EmpiricalRoc, empirical_roc
 from dss_core.roc.order_statistics import fit_binormal_order_statistics
-from dss_core.stopdig.checklist import Check, CheckName, Finding, checklist
+from dss_core.stopdig.checklist import Check, CheckName, checklist
 from dss_core.stopdig.claim import (
     LATE_SHARE,
     METHOD,
@@ -149,15 +149,17 @@ def _digs_left(
     validation digs come from the rest: those of the sample, or of one that is yet to be drawn.
     """
     n_in_order = max(plan.additional_digs, len(queue.owed))
-    if checks["clean_digs"].status == "fail":
+    if checks["clean_digs"].status != "not applicable":  # a seed yet to be dug starts it again
         run = queue.length_with_clean_run(settings.clean_digs, queue.length_to_last_toi)
         n_in_order = max(n_in_order, queue.digs_through(run))
     rest = queue.entries[n_in_order:]
     if checks["validation"].status != "fail":
         return n_in_order
-    is_in_use = checks["validation"].finding is Finding.SAMPLE
-    if validation and is_in_use and validation.draw.size >= settings.validation_digs:
-        return n_in_order + int(np.isin(rest, validation.sample).sum())
+    if validation and not validation.toi_ids and validation.draw.size >= settings.validation_digs:
+        to_its_pool = int(np.sum(queue.digs.rank[rest] <= validation.draw.after_rank))
+        by_this_sample = to_its_pool + int(np.isin(rest, validation.sample).sum())
+        if not to_its_pool or by_this_sample < settings.validation_digs:
+            return n_in_order + by_this_sample
     return n_in_order + min(settings.validation_digs, len(rest))
 
 

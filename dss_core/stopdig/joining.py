@@ -28,7 +28,7 @@ class Join:
     """One of the two lists is carried on, with the other's results added to it."""
 
     carries_saved: bool  # only the saved list's ranking has changed, so it is the newer
-    rankings_clash: bool  # both have changed, and mine is carried on
+    rankings_clash: bool  # both may have changed, and mine is carried on
     results: dict[str, str]  # by ID, where the carried list must change
     disputes: list[Dispute]
     lost: dict[str, str]  # the results of anomalies that the carried list lacks
@@ -54,11 +54,12 @@ def join(
 ) -> Join:
     """`base` is the version that both began from, if that is known.
 
-    A result that one side changed is taken. It is disputed if both changed it differently, or if
-    mine would drop a saved TOI or a saved dig. The saved one then stands, except for `mine_stands`.
+    A result that one side changed is taken. It is disputed if both changed it differently, if
+    either would drop the other's TOI, or if mine would drop a saved dig. The saved one then
+    stands, except for `mine_stands`.
     """
-    saved_is_reranked = base is not None and not _has_same_ranking(base, saved)
-    mine_is_reranked = base is not None and not _has_same_ranking(base, mine)
+    saved_is_reranked = base is None or not _has_same_ranking(base, saved)
+    mine_is_reranked = base is None or not _has_same_ranking(base, mine)
     carries_saved = saved_is_reranked and not mine_is_reranked
     carried = saved if carries_saved else mine
     index = IdIndex(carried.ids)
@@ -78,10 +79,9 @@ def join(
         if not index.holds(name):
             lost[name] = theirs if ours == NOT_DUG else ours
             continue
-        drops = ours == NOT_DUG or (theirs in TOI_RESULTS and ours not in TOI_RESULTS)
-        if ours in (theirs, was):
+        if ours == theirs or (ours == was and not _drops_a_toi(ours, theirs)):
             stands = theirs
-        elif theirs == was and not drops:
+        elif theirs == was and ours != NOT_DUG and not _drops_a_toi(theirs, ours):
             stands = ours
         else:
             disputes.append(Dispute(name, saved=theirs, mine=ours))
@@ -99,13 +99,19 @@ def join(
     )
 
 
+def _drops_a_toi(before: str, after: str) -> bool:
+    return before in TOI_RESULTS and after not in TOI_RESULTS
+
+
 def _has_same_ranking(first: DigList, second: DigList) -> bool:
+    """With all else that a list says before it is dug, such as where its seeds are."""
     at = IdIndex(first.ids).places_of(second.ids)
     return bool(
         len(first) == len(second)
         and np.all(at >= 0)
         and np.array_equal(first.rank[at], second.rank)
         and np.array_equal(first.group[at], second.group)
+        and np.all((first.seed[at] == second.seed) | first.dug[at] | second.dug)
         and first.analyst_stop_rank == second.analyst_stop_rank
         and first.synthetic_basis == second.synthetic_basis
     )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Input, Output, State, callback, clientside_callback, html, no_update
+from dash import Input, Output, State, callback, clientside_callback, html, no_update, set_props
 from dash.development.base_component import Component
 
 from dss_core.errors import InputError
@@ -57,8 +57,10 @@ def show_settings(project_id: str | None, _: object, shown: object) -> tuple[Any
     """The form is drawn again only if the settings have changed, so that what is typed stays."""
     project = in_view(project_id)
     history = cards([view.settings_history(changing_settings.changes(project))])
-    if _SHOWN.read(shown) == (project.id, project.settings):
+    if (before := _SHOWN.read(shown)) == (project.id, project.settings):
         return no_update, no_update, history
+    if before and before[0] != project.id:
+        set_props("settings-told", {"children": None})
     fields = [*goal_fields("own", project.settings), *checklist_fields("own", project.settings)]
     is_barred = project.id == EXAMPLE_ID or not rules.may_add(project, Settings)
     form = [

@@ -8,7 +8,7 @@ from dash import Input, Output, State, callback, html, no_update
 from dash.development.base_component import Component
 
 from dss_core.errors import InputError
-from dss_core.projects import opening, review, rules, saving, units
+from dss_core.projects import mending, opening, review, rules, units
 from dss_core.projects.history import Revision
 from dss_core.projects.show import units as view
 from pages._ui.blocks import cards
@@ -20,7 +20,6 @@ from pages._ui.widgets import (
     choice,
     choice_data,
     cleared_by,
-    done,
     field_row,
     folded,
     live,
@@ -41,8 +40,8 @@ def layout() -> Component:
     one_revision = folded(
         "Open, restore or withdraw a revision",
         html.P(
-            "Restoring saves it again as the latest. A withdrawn revision no longer counts. Both "
-            "stay in the history with your reason, where the regulator sees them.",
+            "Restoring saves it again as the latest. A withdrawn one's results no longer count. "
+            "Both stay in the history with your reason, where the regulator sees them.",
             className="caption",
         ),
         field_row(
@@ -77,6 +76,7 @@ def layout() -> Component:
 
 
 cleared_by("unit-told", Input(PROJECT, "value"), Input("unit-choice", "value"))
+cleared_by("revision-told", Input("revision-choice", "value"))
 
 
 @callback(
@@ -169,18 +169,21 @@ def submit(
 
 @on_each(
     [Input("revision-restore", "n_clicks"), Input("revision-withdraw", "n_clicks")],
+    [Input("revision-restore-anyway", "n_clicks")],
+    [Input("revision-withdraw-anyway", "n_clicks")],
     outputs=[REREAD, Output("revision-told", "children"), Output("revision-reason", "value")],
     states=[State(PROJECT, "value"), _REVISION, State("revision-reason", "value"), TYPED_NAME],
 )
 def restore_or_withdraw(
     source: str, _: int, project_id: str, revision_id: str, reason: str, typed_name: str
 ) -> tuple[Any, Any, Any]:
-    act, text = {
-        "revision-restore": (saving.restore, "Restored, as a new revision."),
-        "revision-withdraw": (saving.withdraw, "Withdrawn."),
-    }[source]
+    verb, _dash, anyway = source.removeprefix("revision-").partition("-")
+    act = mending.restore if verb == "restore" else mending.withdraw
     try:
-        act(actor(typed_name), project_id, revision_id, reason)
+        act(actor(typed_name), project_id, revision_id, reason, confirmed=bool(anyway))
+    except rules.NeedsConfirming as question:
+        go_on = row(button(f"{verb.title()} anyway", f"revision-{verb}-anyway"))
+        return no_update, asking([str(question)], go_on), no_update
     except InputError as error:
         return no_update, problem(error), no_update
-    return reread(), done(text), ""
+    return reread(), None, ""

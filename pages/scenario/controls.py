@@ -20,7 +20,7 @@ from dss_core.errors import InputError
 from dss_core.forecast.formats import scenarios
 from dss_core.forecast.presets import PRESETS
 from dss_core.tables.reading import Source
-from pages._ui.widgets import choice, drop_zone, on_each, problem, told, uploaded
+from pages._ui.widgets import choice, drop_zone, live, on_each, problem, told, uploaded
 from pages.scenario import own_data, sharing
 from pages.scenario.draft import DRAFT, UNDO, Draft, draft_in_hand
 from pages.scenario.form import DRAWN, FORM, Form, action_id, field_id
@@ -38,7 +38,7 @@ def layout(linked: str | None) -> Component:
                 size="xs",
             ),
             told("scenario-link-error"),
-            html.Div(id=FORM, className="part"),
+            live(FORM),
             own_data.layout(),
             sharing.layout(),
             told("scenario-load-error"),

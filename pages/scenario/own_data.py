@@ -101,6 +101,20 @@ def read_own_file(upload: Any, item: str, factor: str, kind: str, data: object) 
     return Form(draft).groups(), DRAWN.write(draft), done(text)
 
 
+@callback(
+    DRAWN.also_output,
+    Output("own-factor", "value"),
+    Input("own-kind", "value"),
+    DRAFT.state,
+    prevent_initial_call=True,
+)
+def turn_to_the_next_file(_kind: str, data: object) -> tuple[Any, str]:
+    """The last file stays as it was last read, and its factor does not pass to the next."""
+    if (draft := draft_in_hand(data)).last_file is None:
+        raise PreventUpdate
+    return DRAWN.write(replace(draft, last_file=None, fault=None)), ""
+
+
 def _with_file(draft: Draft, file: OwnFile) -> tuple[Draft, str]:
     """And what came of it, in words."""
     upload = file.upload

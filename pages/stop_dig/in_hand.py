@@ -63,7 +63,7 @@ class InHand:
         if self.unit and spec.files:
             with suppress(InputError):
                 before, after = (uploaded.dig_file(each).digs for each in (self.unit.spec, spec))
-                if is_same_list(before, after):
+                if len(before) == len(after) and is_same_list(before, after):
                     failed = self.spec.seeds_failed_before
                     return replace(self, spec=replace(spec, seeds_failed_before=failed))
         return InHand(spec)

@@ -149,7 +149,7 @@ def _ask(question: SaveQuestion) -> tuple[Component, Any]:
         dmc.Checkbox(id={"type": "stop-save-tick", "index": index}, label=label, checked=is_ticked)
         for index, (label, is_ticked, _) in enumerate(ticks)
     ]
-    verb = f"Replace {question.unit}" if question.clashes.is_another_list else "Save with these"
+    verb = f"Replace {question.unit}" if question.clashes.is_another_list else "Save anyway"
     buttons = row(button(verb, _answer("yes")), button("Do not save", _answer("no"), main=True))
     asked = _Asked(tuple(each.id for each in question.heads), [names for *_, names in ticks])
     return asking(view.save_question(question), *boxes, buttons), _ASKED.write(asked)

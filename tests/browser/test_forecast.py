@@ -63,6 +63,10 @@ def test_the_forecast_follows_the_form_and_survives(page, tmp_path):
     page.fill("#own-factor", "2")
     expect(page.locator("#own-told")).to_contain_text("Read noise.csv, with a factor of 2")
     assert read_scenario(Source("saved", download(page, "#scenario-save"))).noise.to_built_in == 2
+    page.fill("#own-factor", "two")
+    expect(answer).to_contain_text("“Factor to built-in units”: Enter a number")
+    choose(page, "The file holds", "A sensor, as TOML")
+    expect(answer).to_contain_text("all 95 TOI")
 
 
 def test_find_the_best_design(page):

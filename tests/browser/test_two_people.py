@@ -54,7 +54,7 @@ def test_two_analysts_a_mistake_and_its_review(site, open_page, tmp_path):
     expect(ann.locator("#stop-saved")).to_contain_text("revision 2 of North")
     save(ben, "N302,frag\nN303,frag\n")
     expect(ben.get_by_label("N302: yours is clutter, and theirs is TOI")).not_to_be_checked()
-    ben.get_by_role("button", name="Save with these").click()
+    ben.get_by_role("button", name="Save anyway").click()
     expect(ben.locator("#stop-saved")).to_contain_text("revision 3 of North")
     expect(ben.locator("#stop-answer")).to_contain_text("32in 303 of 900")
 

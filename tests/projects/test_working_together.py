@@ -16,6 +16,7 @@ from dss_core.projects import (
     changing_settings,
     exchange,
     members,
+    mending,
     review,
     saving,
     store,
@@ -160,16 +161,16 @@ def test_another_list_or_the_example_asks_first_and_no_dropped_toi_is_hidden(pro
 
 
 @given(*[st.lists(st.sampled_from([0, 1, 2]), min_size=6, max_size=6)] * 3)
-def test_a_join_drops_no_saved_result_and_no_new_toi_unasked(base, saved, mine):
+def test_a_join_drops_no_saved_result_and_no_toi_unasked(base, saved, mine):
     blank = DigList.of([False] * 6)
     lists = [replace(blank, outcome=blank.outcome * 0 + each) for each in (base, saved, mine)]
     found = join(*lists)
     after = dict(zip(blank.ids, lists[2].results(), strict=True)) | found.results
     asked = {each.id for each in found.disputes}
-    for name, was, theirs, ours in zip(blank.ids, base, saved, mine, strict=True):
+    for name, theirs, ours in zip(blank.ids, saved, mine, strict=True):
         assert after[name] == "TOI" or theirs != 2
         assert after[name] != "unknown" or theirs == 0
-        assert after[name] == "TOI" or name in asked or not (ours == 2 and was != 2)
+        assert after[name] == "TOI" or name in asked or ours != 2
 
 
 def test_merged_copies_join_their_results_and_agree(project, north, copies):
@@ -227,17 +228,58 @@ def test_a_mistaken_save_can_be_withdrawn(project, north, copies, capsys):
     assert "OVERTAKEN by new TOI: A300" in " ".join(capsys.readouterr().out.split())
 
     with pytest.raises(InputError, match="reason"):
-        saving.withdraw(BEN, project, mistake, " ")
-    saving.withdraw(BEN, project, mistake, "West's results.")
+        mending.withdraw(BEN, project, mistake, " ")
+    mending.withdraw(BEN, project, mistake, "West's results.")
     assert review.unit_status(opened(project), "North") == "accepted"
     assert results(project)["A300"] == "unknown"
     assert "A300" in view.claims(open_review(ANN, project), [])[0].warnings[0]
     assert "West's" in revisions(units.unit_history(opened(project), "North")).rows[1][-1]
     with pytest.raises(InputError, match="only revision"):
-        saving.withdraw(BEN, project, opened(project).latest("North")[0].id, "All of it.")
+        mending.withdraw(BEN, project, opened(project).latest("North")[0].id, "All of it.")
 
-    saving.restore(BEN, project, mistake, "It was ours after all.")
+    mending.restore(BEN, project, mistake, "It was ours after all.")
     assert review.unit_status(opened(project), "North") == "overtaken"
+
+
+def test_a_withdrawn_revisions_results_do_not_come_back_with_a_save(project, north):
+    wrong = listed(dict.fromkeys(range(101, 400), "clutter"))
+    mistake = north(ANN, wrong).entry.id
+    mending.withdraw(ANN, project, mistake, "Predictions, not digs.")
+    later = north(BEN, adding(wrong, A400="MD"), began_from=mistake).entry.id
+    assert 600 - [*results(project).values()].count("unknown") == 101
+    north(BEN, adding(listed(), A401="TOI"))
+    with pytest.raises(NeedsConfirming, match="Revision 4 builds on"):
+        mending.withdraw(ANN, project, later, "Wrong too.")
+    with pytest.raises(NeedsConfirming, match="drops these TOI: A401"):
+        mending.restore(ANN, project, later, "That one was right.")
+
+
+def test_a_toi_that_another_has_taken_back_is_asked_about(project, north):
+    first = opened(project).latest("North")[0].id
+    spec = adding(listed(), A101="TOI")
+    mine = north(ANN, spec).entry.id
+    mending.restore(BEN, project, first, "A mistake.", confirmed=True)
+    with pytest.raises(SaveQuestion):
+        north(ANN, adding(spec, A102="MD"), began_from=mine)
+
+
+def test_a_changed_list_is_not_overruled_unasked(project, north):
+    north(ANN, listed(order=[*range(1, 500), 600, *range(500, 600)]))
+    with pytest.raises(SaveQuestion, match="overrule") as asked:
+        north(BEN, listed({101: "clutter"}), began_from=None)
+    assert asked.value.clashes.rankings_clash
+    with pytest.raises(SaveQuestion) as asked:
+        north(BEN, listed(order=range(1, 901)), began_from=opened(project).latest("North")[0].id)
+    assert asked.value.clashes.sizes == (600, 900)
+
+
+def test_a_mark_on_a_planted_seed_is_joined(project, north):
+    marked = listed().files[0].source().content.decode().replace("result", "result,seed")
+    north(ANN, ListSpec((file("list.csv", marked.replace("A400,400,", "A400,400,,yes")),)))
+    north(BEN, adding(listed(), A101="MD"))
+    now = opened(project)
+    digs = units.cached_reader(now)(now.latest("North")[1]).digs
+    assert (digs.seed.sum(), digs.dug.sum()) == (1, 101)
 
 
 def test_one_click_does_not_undo_an_acceptance(project, north):

@@ -237,3 +237,13 @@ def test_the_digs_left_are_just_those_that_a_stop_takes(dug):
         digs = DigList.of(toi).knowing_only(digs.dug | np.isin(np.arange(1500), wanted))
     claim = assess(digs, settings).claim
     assert (claim.is_met, claim.n_digs_left, claim.n_dug) == (True, 0, dug + promised)
+
+
+def test_the_digs_left_allow_for_an_undug_seed_and_a_sample_drawn_further_on():
+    whole, place = DigList.of(np.arange(1500) < 40), np.arange(1500)
+    seeded = replace(whole.as_of(400), seed=place == 409)
+    assert assess(seeded, StopSettings(0.5, validation_digs=0)).claim.n_digs_left >= 210
+    draw = ValidationDraw("heron", after_rank=905)
+    sampled = whole.knowing_only((place < 900) | np.isin(place, validation_sample(whole, draw)))
+    at_most = assess(sampled, StopSettings(0.5, validation=draw)).claim.n_digs_left
+    assert 0 < at_most <= 5

@@ -15,7 +15,9 @@ def save_question(question: SaveQuestion) -> list[str]:
     if clashes.is_another_list:
         lines.append(f"Yours is another list, and would replace {unit}'s.")
     if clashes.rankings_clash:
-        lines.append("You have both changed the ranking. Yours would replace theirs.")
+        lines.append("The two rankings differ. Yours would replace theirs.")
+    if clashes.sizes:
+        lines.append("It lists {:,} anomalies, and would then list {:,}.".format(*clashes.sizes))
     if clashes.n_lost:
         lines.append(f"The unit would lose {count(clashes.n_lost, 'result')}.")
     if clashes.lost_toi:

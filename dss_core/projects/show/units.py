@@ -138,7 +138,7 @@ def _marked(word: str) -> Marked:
 def _flag(step: Step) -> str | Marked:
     if step.withdrawal:
         return Marked("Withdrawn", "caution")
-    is_unchecked = step.problem or None in step.changes.values()
+    is_unchecked = step.problem or None in step.changes.values() or step.builds_on_withdrawn
     return Marked("Check", "bad") if is_unchecked or step.needs_explaining else ""
 
 
@@ -147,6 +147,8 @@ def _what_changed(step: Step, number: int) -> str:
     if step.withdrawal:
         entry, withdrawal = step.withdrawal
         parts.append(f"Withdrawn {entry.at} by {entry.attribution}: “{withdrawal.text}”")
+    elif step.builds_on_withdrawn:
+        parts.append("It builds on a withdrawn revision, and what it kept of that still counts.")
     parts += [step.note, step.problem or ("" if step.changes else "The first list.")]
     for parent, change in ({} if step.problem else step.changes).items():
         if [*step.changes] != [number - 1]:
