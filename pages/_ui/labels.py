@@ -17,7 +17,9 @@ def in_page_words(error: InputError, labels: Mapping[str, str] = {}) -> str:
     text, field = _KEY_IN_BRACKETS.sub("", str(error)), error.field or ""
     if (label := {**_EVERYWHERE, **labels}.get(field)) is None:
         return text
-    for key in (field, field.rpartition(".")[2], sentence(field.replace("_", " "))):
+    parts = field.split(".")  # as in neighbours.separation_m.sd
+    endings = [".".join(parts[start:]) for start in range(len(parts))]
+    for key in (*endings, sentence(field.replace("_", " "))):
         if text.startswith(f"{key} "):
             return f"“{label}”{text.removeprefix(key)}"
     return f"“{label}”: {text}"
