@@ -30,11 +30,12 @@ def spreads():
             ratios = [
                 (std / simulated)[simulated < 0.2 * scene.curves] for std in scene.std.values()
             ]
-            print(
-                f"| {gap} m, {placement} |",
-                " | ".join(f"{r.min():.2f} to {r.max():.2f}" for r in ratios),
-                "|",
-            )
+            axial = [np.median((std / simulated)[:, 0, :20]) for std in scene.std.values()]
+            cells = [
+                f"{middle:.2f} ({r.min():.2f} to {r.max():.2f})"
+                for middle, r in zip(axial, ratios, strict=True)
+            ]
+            print(f"| {gap} m, {placement} |", " | ".join(cells), "|")
 
 
 def random_scenarios(n):

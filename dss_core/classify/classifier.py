@@ -12,7 +12,7 @@ from dss_core.arrays import Floats
 from dss_core.classify.features import Matches, Yardstick, describe, describe_as_split, match
 from dss_core.classify.learning import FOLDS, cross_fitted_scores
 from dss_core.classify.matched_filter import MatchedFilter
-from dss_core.classify.munitions import Library, Munitions, munitions_at
+from dss_core.classify.munitions import Munitions
 from dss_core.classify.seeds import SeedBatch, Seeds, Site, buried, draw_seeds
 from dss_core.classify.sources import Sources
 from dss_core.classify.synthetic_clutter import SyntheticClutter, draw_clutter
@@ -37,9 +37,8 @@ class Seeding(Sequence[SeedBatch]):
     The same `random_seed` buries the same ones.
     """
 
-    def __init__(self, site: Site, library: Library, random_seed: int) -> None:
-        self.site, self.random_seed = site, random_seed
-        self.munitions = munitions = munitions_at(site.sources, site.windows, library)
+    def __init__(self, site: Site, munitions: Munitions, random_seed: int) -> None:
+        self.site, self.munitions, self.random_seed = site, munitions, random_seed
         rng = np.random.default_rng(random_seed)
         fewest = np.clip(_SEEDS_FOR_EACH_ANOMALY * len(site.data), *_FEWEST_SEEDS)
         n = int(np.clip(_SEEDS_FOR_EACH_MATCH * munitions.n_matches.sum(), fewest, _MOST_SEEDS))

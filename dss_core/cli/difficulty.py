@@ -11,6 +11,7 @@ from dss_core.cli.output import print_blocks, print_json, showing_progress, wait
 from dss_core.emi.formats import is_sensor_file
 from dss_core.forecast.entry import scenario_from_survey
 from dss_core.forecast.formats.scenarios import write_scenario
+from dss_core.forecast.show.summary import toi_estimated
 from dss_core.runtime.executor import limited_to
 from dss_core.runtime.outputs import check_outputs, write_files, writing_whole
 from dss_core.survey.ddd import FalseAlarmModel, SiteMetrics, category
@@ -191,7 +192,8 @@ def _write(
     if args.dig_list:
         files[args.dig_list] = analysis.dig_list_file(args.dig_list.name)
     if args.scenario:
-        files[args.scenario] = write_scenario(scenario_from_survey(analysis)).encode()
+        scenario = scenario_from_survey(analysis)
+        files[args.scenario] = f"# {toi_estimated(scenario)}\n{write_scenario(scenario)}".encode()
     if args.report:
         files[args.report] = analysis.report(check)
     with ExitStack() as stack:

@@ -66,17 +66,16 @@ def polarizability_std(sensor: Sensor, scene: Scenes, noise: Noise, method: str)
             sensor, scene, noise, method, pool, np.arange(len(pool))[None]
         )
         return np.asarray(estimates[0, :, :n].std(axis=0))
+    places_m, axes = scene.locations_m[0, :n], scene.axes[0, :n]
     curves = scene.curves[scene.which[0, :n]]
-    variance = linear_variance(sensor, scene.locations_m[0, :n], scene.axes[0, :n], noise)[
-        ..., None
-    ]
+    variance = linear_variance(sensor, places_m, axes, noise)[..., None]
     if method == "linear":
         return np.sqrt(variance * np.ones_like(curves))
-    spread = draw_estimates(sensor, scene, noise, method, pool, np.zeros((1, 0), np.int64))[1][
-        0, :n
-    ]
-    ray = scene.locations_m[0, :n] - [0, 0, sensor.height_m]
-    relative = np.linalg.norm(spread * ray, axis=1) / np.sum(ray**2, axis=1)  # eq. 9, over r
+    ray_m = places_m - [0, 0, sensor.height_m]
+    distance_m = np.linalg.norm(ray_m, axis=1)
+    along = (places_m, axes, curves, ray_m / distance_m[:, None])
+    spread_m = linearised.spread_along(coils_of(sensor), *map(np.ascontiguousarray, along))  # eq. 9
+    relative = spread_m / distance_m
     nodes, weights = np.polynomial.hermite_e.hermegauss(7)  # exact for the moments of eq. 13
     sixth = (1 + relative[:, None] * nodes) ** 6
     weights /= weights.sum()

@@ -11,7 +11,7 @@ from dss_core.forecast.performance import Digs, curve_of, digs_to_find, quantile
 from dss_core.forecast.scenario import MAX_DEPTH_M, Scenario
 from dss_core.forecast.site_model import site_model
 from dss_core.forecast.statistic import Effort, sample_statistics
-from dss_core.forecast.sweeps import RELIABLE_SHARE, at_depth, share_ahead
+from dss_core.forecast.sweeps import RELIABLE_SHARE, at_depth, cleared_to, share_ahead
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,12 @@ class Design:
 
 
 def placements(scenario: Scenario, depth_goal_m: float) -> list[tuple[Scenario, float]]:
-    """Each sensor at its usual height and 5 cm either way. Measured noise fits only one."""
+    """Each sensor at its usual height and 5 cm either way. Measured noise fits only one.
+
+    The site is that which clearing to the goal would meet, so each design is priced at the goal.
+    """
     check_range("The depth goal", depth_goal_m, 0.01, MAX_DEPTH_M)
+    scenario = cleared_to(scenario, depth_goal_m)
     sensors: list[str | Sensor] = [scenario.sensor]
     if isinstance(scenario.noise, str):
         sensors += [

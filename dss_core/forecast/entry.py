@@ -162,11 +162,19 @@ def search_designs(
 
 
 def scenario_from_survey(analysis: "SurveyAnalysis") -> Scenario:
-    """A scenario with the sensor, noise, depths and channel range that a survey measured."""
-    if (setup := analysis.setup) is None:
+    """A scenario with the sensor, noise, depths and channel range that a survey measured.
+
+    Its TOI are an estimate: the anomalies that plainly match a munition.
+    """
+    if (setup := analysis.setup) is None or analysis.munitions is None:
         raise InputError("A scenario needs the noise of soundings, which polarizabilities lack.")
     return scenario_from_site(
-        analysis.site, setup.sensor, setup.background.std, analysis.to_built_in, analysis.own_items
+        analysis.site,
+        analysis.munitions,
+        sensor=setup.sensor,
+        std=setup.background.std,
+        to_built_in=analysis.to_built_in,
+        own=analysis.own_items,
     )
 
 

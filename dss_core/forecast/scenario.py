@@ -162,7 +162,7 @@ class Scenario(Record, frozen=True):
     noise, noise_scale : "quiet", "typical", "noisy" or a `MeasuredNoise`; and a factor on it.
     features : match the library on the primary polarizability, or on all three.
     channels : the first and the last to match on, counted from 1; by default, all.
-    method : how an inversion's error is predicted. "linear" and "r6" are optimistic.
+    method : how an inversion's error is predicted. "linear" and "r6" are the report's, and rougher.
     neighbours : clutter in view beside each anomaly's own object; by default, none.
     costs : the prices that digs and measurements are reckoned at.
     library : your own items, which a `Target` can then name.

@@ -6,6 +6,7 @@ from itertools import permutations
 from typing import Literal
 
 import numpy as np
+from scipy.special import bdtrik, betaincinv
 
 from dss_core.arrays import Floats
 from dss_core.emi.inversion import chosen_polarizabilities, poor_fits
@@ -18,6 +19,7 @@ from dss_core.forecast.statistic import simulate_and_invert, statistic
 AREA_TOLERANCE, FALSE_ALARM_TOLERANCE, FOUND = 0.02, 0.05, 0.95
 REPEATS = 200  # of the typical scene
 _CHUNK = 200
+_CHANCE = 0.01  # that sampling error alone passes any one limit
 _EDGES = np.geomspace(1e-10, 1e3, 8192)  # statistics are binned, so memory does not grow
 
 
@@ -90,6 +92,7 @@ class Validation:
     fpf_band: Floats  # 95% limits at each of the curve's true positive fractions
     area_error: float  # half the width of a 95% interval
     repeats: Repeats
+    counts: Floats  # (TOI or clutter, bin), in the order of digging
 
     @property
     def area_gap(self) -> float:
@@ -102,20 +105,50 @@ class Validation:
 
     @property
     def agreement(self) -> Literal["agree", "unsure", "optimistic", "pessimistic"]:
+        """A forecast is called wrong only if sampling error cannot bring it within tolerance."""
+        area, rate = self.forecast.curve.area, self.forecast.curve.false_alarm_rate(FOUND)
+        n_toi = self.counts[0].sum()
+        if (
+            self.curve.area < _area_limits(area - AREA_TOLERANCE, n_toi)[0]
+            or _found_by(self.counts, rate + FALSE_ALARM_TOLERANCE)[1] < FOUND
+        ):
+            return "optimistic"
+        if (
+            self.curve.area > _area_limits(area + AREA_TOLERANCE, n_toi)[1]
+            or _found_by(self.counts, rate - FALSE_ALARM_TOLERANCE)[0] > FOUND
+        ):
+            return "pessimistic"
+
+        # A resample of a few realisations can show no error, though 3 in n may have been missed.
         low, high = (np.interp(FOUND, self.curve.tpf, limit) for limit in self.fpf_band)
-        gaps = np.array([self.area_gap, self.false_alarm_gap])
-        errors, allowed = (
-            np.array([self.area_error, (high - low) / 2]),
-            np.array([AREA_TOLERANCE, FALSE_ALARM_TOLERANCE]),
-        )
-        beyond = np.abs(gaps) > np.maximum(allowed, errors)
-        if beyond.any():
-            return "optimistic" if np.any(gaps[beyond] > 0) else "pessimistic"
-        return (
-            "agree"
-            if np.all(np.abs(gaps) <= allowed) and np.all(errors <= 2 * allowed)
-            else "unsure"
-        )
+        errors = np.maximum([self.area_error, (high - low) / 2], 3 / n_toi)
+        gaps = np.abs([self.area_gap, self.false_alarm_gap])
+        allowed = np.array([AREA_TOLERANCE, FALSE_ALARM_TOLERANCE])
+        return "agree" if np.all(gaps <= allowed) and np.all(errors <= 2 * allowed) else "unsure"
+
+
+def _area_limits(area: float, n: float) -> tuple[float, float]:
+    """Of its estimate from n of each class, whose variance is at most that of a binomial share."""
+    low, high = bdtrik([_CHANCE, 1 - _CHANCE], int(n), np.clip(area, 1e-9, 1 - 1e-9))
+    return (low - 1) / n, (high + 1) / n
+
+
+def _found_by(counts: Floats, clutter_dug: float) -> tuple[float, float]:
+    """Limits on the share of TOI found once this share of the clutter is dug.
+
+    The clutter drawn before that point is binomial. So are the TOI drawn before any one clutter
+    item, whose share has Clopper and Pearson's limits.
+    """
+    if not 0 < clutter_dug < 1:
+        return (0.0, 0.0) if clutter_dug <= 0 else (1.0, 1.0)
+    toi, clutter = np.cumsum(counts, axis=1)
+    fewest, most = bdtrik([_CHANCE, 1 - _CHANCE], int(clutter[-1]), clutter_dug)
+    surely = toi[clutter < np.floor(fewest)].max(initial=0)
+    at_most = toi[clutter > np.ceil(most)].min(initial=toi[-1])
+    return (
+        betaincinv(surely, toi[-1] - surely + 1, _CHANCE) if surely else 0.0,
+        betaincinv(at_most + 1, toi[-1] - at_most, 1 - _CHANCE) if at_most < toi[-1] else 1.0,
+    )
 
 
 def compare(predicted: Forecast, chunks: Iterable[Chunk]) -> Validation | None:
@@ -140,4 +173,13 @@ def compare(predicted: Forecast, chunks: Iterable[Chunk]) -> Validation | None:
     ]
     band = np.quantile([each.fpf for each in resampled], [0.025, 0.975], axis=0)
     error = 1.96 * float(np.std([each.area for each in resampled]))
-    return Validation(predicted, int(counts.sum()), failures, curve(*counts), band, error, repeats)
+    return Validation(
+        forecast=predicted,
+        realisations=int(counts.sum()),
+        failures=failures,
+        curve=curve(*counts),
+        fpf_band=band,
+        area_error=error,
+        repeats=repeats,
+        counts=counts,
+    )

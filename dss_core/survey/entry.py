@@ -15,7 +15,7 @@ from dss_core.classify.classifier import (
     score_without_soundings,
     with_own_scores,
 )
-from dss_core.classify.munitions import munitions_at
+from dss_core.classify.munitions import Munitions, munitions_at
 from dss_core.classify.seeds import Site, fit_batch
 from dss_core.classify.sources import Sources, sources_from_curves
 from dss_core.classify.windows import Windows
@@ -37,7 +37,7 @@ from dss_core.survey.ranked_list import (
     by_scores,
 )
 from dss_core.survey.show.analysis import SurveyAnalysis
-from dss_core.survey.site import analyse_site
+from dss_core.survey.site import SiteAnalysis, analyse_site
 from dss_core.tables.reading import Source, TableLike
 
 
@@ -185,13 +185,11 @@ class Workup:
     @cached_property
     def rated(self) -> SurveyAnalysis:
         """The DDD, with the report's ranking, which needs no seeds."""
-        survey, name = self.survey, PurePath(self.survey.name).stem
-        site = analyse_site(
-            name, survey.ids, survey.time_ms, self.anomalies, self._library.expected
-        )
+        survey, site = self.survey, self._site
         return SurveyAnalysis(
             site=site,
             ranked=by_library_match(site, self.anomalies, self._options),
+            munitions=self._munitions if isinstance(survey, Soundings) else None,
             setup=survey.setup if isinstance(survey, Soundings) else None,
             to_built_in=survey.to_built_in,
             own_items=self._own,
@@ -203,15 +201,7 @@ class Workup:
 
     @cached_property
     def seeding(self) -> Seeding:
-        setup, anomalies = self._soundings.setup, self.anomalies
-        assert anomalies.sources is not None and anomalies.windowed is not None  # from soundings
-        site = Site(
-            sensor=setup.sensor,
-            windows=setup.background.windows,
-            data=anomalies.windowed[self._rankable],
-            sources=anomalies.sources[self._rankable],
-        )
-        return Seeding(site, self._library, self._options.random_seed)
+        return Seeding(self._ground, self._munitions, self._options.random_seed)
 
     def ranked(self) -> SurveyAnalysis:
         if self._options.method != "classifier":
@@ -260,6 +250,28 @@ class Workup:
         )
         return replace(self.rated, ranked=ranked)
 
+    @cached_property
+    def _site(self) -> SiteAnalysis:
+        survey, name = self.survey, PurePath(self.survey.name).stem
+        return analyse_site(
+            name, survey.ids, survey.time_ms, self.anomalies, self._library.expected
+        )
+
+    @cached_property
+    def _ground(self) -> Site:
+        setup, anomalies = self._soundings.setup, self.anomalies
+        assert anomalies.sources is not None and anomalies.windowed is not None  # from soundings
+        return Site(
+            sensor=setup.sensor,
+            windows=setup.background.windows,
+            data=anomalies.windowed[self._rankable],
+            sources=anomalies.sources[self._rankable],
+        )
+
+    @cached_property
+    def _munitions(self) -> Munitions:
+        return munitions_at(self._ground.sources, self._ground.windows, self._library)
+
     @property
     def _soundings(self) -> Soundings:
         if not isinstance(self.survey, Soundings):
@@ -269,7 +281,7 @@ class Workup:
     @cached_property
     def _problems(self) -> list[str]:
         """A faint sounding has no reliable polarizabilities, but seeds show what it can hold."""
-        return ["" if each == LOST_IN_NOISE else each for each in self.rated.site.problems]
+        return ["" if each == LOST_IN_NOISE else each for each in self._site.problems]
 
     @cached_property
     def _rankable(self) -> Ints:

@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 
 from dss_core.errors import InputError
 from dss_core.forecast.entry import scenario_from_survey
+from dss_core.forecast.show.summary import toi_estimated
 from dss_core.projects.history import SavedDifficulty
 from dss_core.survey.show import difficulty as view
 from dss_core.survey.show import site_analysis as details
@@ -299,11 +300,11 @@ def open_in_stop_dig(clicks: int | None, data: object, held: object) -> tuple[An
 def open_in_scenario_design(clicks: int | None, data: object, drafted: object) -> tuple[Any, Any]:
     if not clicks:
         return no_update, no_update
-    draft = scenario_design.Draft.of(scenario_from_survey(core.rating(_READY.need(data))))
-    if earlier := scenario_design.DRAFT.read(drafted):
-        told = "The site replaced your scenario. Your costs and your own data are kept."
-        scenario_design.UNDO.offer(earlier, told)
-        draft = draft.keeping(earlier)
+    scenario = scenario_from_survey(core.rating(_READY.need(data)))
+    earlier = scenario_design.draft_in_hand(drafted)
+    told = f"{toi_estimated(scenario)} Your costs and your own data are kept."
+    scenario_design.UNDO.offer(earlier, told)
+    draft = scenario_design.Draft.of(scenario).keeping(earlier)
     return scenario_design.DRAFT.write(draft), "/scenario"
 
 

@@ -35,8 +35,9 @@ def layout(toml: str | None = None, **_query: object) -> Component:
         "Depth and cost": [*results.depth_and_cost(), onward],
         "ROC and pins": results.comparing(),
         "What limits it": [live("scenario-details")],
+        results.TWO_OBJECTS: [live("scenario-pairs")],
         "Better designs": [designs.layout()],
-        "Method and terms": [_terms()],
+        "Terms": [_terms()],
     }
     details = html.Div(
         [_SAVE.layout(), tabs("scenario-tabs", panels)], id="scenario-results", className="page"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dss_core.forecast import design, entry, sweeps, validation
+from dss_core.forecast import design, entry, sweeps, two_objects, validation
 from dss_core.forecast import typical as scene
 from dss_core.forecast.performance import Forecast
 from dss_core.forecast.proof import Proof
@@ -13,6 +13,7 @@ from dss_core.runtime.jobs import Job
 
 forecast = cached(entry.forecast_site)
 typical = cached(scene.typical)
+pairs = cached(two_objects.pairs)
 by_separation = cached(sweeps.by_separation)
 
 

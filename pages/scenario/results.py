@@ -39,6 +39,7 @@ SETTLED = Store("scenario-settled", Scenario, "memory")  # follows SCENARIO once
 _PINS = Store("scenario-pins", list[tuple[str, Scenario]])
 _UNDO_PINS = Undo(_PINS)
 _MOST_PINS = 6
+TWO_OBJECTS = "Two objects"  # a tab
 
 
 def answer() -> Component:
@@ -161,13 +162,25 @@ def change_pins(_add: int, _clear: int, name: str | None, data: object, pinned: 
 
 
 @callback(Output("scenario-pinned", "children"), _PINS.input, SETTLED.input)
-def show_pins(pinned: object, data: object) -> Component | None:
-    pins, scenario = _PINS.read(pinned), SETTLED.read(data)
-    if not pins or scenario is None:
+def show_pins(pinned: object, data: object) -> list[Component | None]:
+    pins, scenario = _PINS.read(pinned) or [], SETTLED.read(data)
+    if scenario is None:
+        return []
+    forecasts = [(name, core.forecast(each)) for name, each in [("Now", scenario), *pins]]
+    return [card(view.comparison(forecasts)) if pins else None, card(charts.noise(scenario, pins))]
+
+
+@callback(Output("scenario-pairs", "children"), SETTLED.input, Input("scenario-tabs", "value"))
+def show_pairs(data: object, tab: str) -> list[Component] | None:
+    """Twelve charts are slow to draw, so they wait until their tab is open."""
+    if tab != TWO_OBJECTS or (scenario := SETTLED.read(data)) is None:
         return None
-    return card(
-        view.comparison([(name, core.forecast(each)) for name, each in [("Now", scenario), *pins]])
+    caption = html.P(
+        "As in Figures 6 and 7 of SERDP MR-2226: 99% intervals by this scenario's forecast method, "
+        "over each object lying and standing.",
+        className="caption",
     )
+    return [caption, cards(charts.two_objects(core.pairs(scenario)))]
 
 
 @download("scenario-pdf", DRAFT.state)

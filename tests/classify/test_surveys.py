@@ -8,7 +8,15 @@ from msgspec.structs import replace
 
 from benchmarks.random_surveys import random_survey
 from benchmarks.ranking import dig, rank_survey
-from dss_core import Scenario, Target, analyse_survey, assess_list, read_dig_list, read_survey
+from dss_core import (
+    Scenario,
+    Target,
+    analyse_survey,
+    assess_list,
+    read_dig_list,
+    read_survey,
+    scenario_from_survey,
+)
 from dss_core.emi.library import built_in_items
 from dss_core.forecast.formats.simulated_site import write_soundings
 from dss_core.forecast.simulated_site import SimulatedSite
@@ -136,3 +144,11 @@ def test_another_classifier_can_score_the_seeds(small, command, refusal, tmp_pat
 )
 def test_ranking_options_are_checked_before_any_work(options, reason, small, refusal):
     assert reason in refusal("difficulty", small[0], *options.split())
+
+
+def test_a_scenario_from_a_survey_has_about_its_share_of_toi(tmp_path):
+    scenario = replace(SMALL, toi=(Target("37mm", 40, (0.05, 0.25)),))
+    analysis = analyse_survey(simulated(scenario, tmp_path)[0], items="37mm", ranking="L123")
+    made = scenario_from_survey(analysis)
+    assert made.toi[0].count == pytest.approx(40, rel=0.25)
+    assert made.toi[0].count + made.clutter[0].count == 112

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from dss_core import forecast_site, validate_forecast
 from dss_core.emi.library import built_in_items
-from dss_core.forecast.presets import EXAMPLE
+from dss_core.forecast.presets import EXAMPLE, PRESETS
 from dss_core.forecast.show import charts, validation
+from dss_core.forecast.two_objects import pairs
 from dss_core.forecast.typical import typical
 
 
@@ -63,3 +65,19 @@ def test_validation_draws_the_inversions_beside_the_forecast(result):
     spread = series(details["Object 1, 37mm: standard deviations"])
     ratio = spread["Joint linearisation"].y / spread["Monte Carlo"].y
     assert np.nanmedian(ratio) == pytest.approx(1, abs=0.15)
+
+
+def test_noise_is_drawn_beside_the_presets_and_the_pins():
+    drawn = series(charts.noise(EXAMPLE, [("Loud", replace(EXAMPLE, noise_scale=3))]))
+    ours = drawn["This scenario"]
+    assert ours.y == pytest.approx(2e-3 / np.sqrt(ours.x))
+    assert drawn["Loud"].y == pytest.approx(3 * ours.y)
+
+
+def test_a_closer_neighbour_widens_the_intervals():
+    grid = charts.two_objects(pairs(PRESETS["Figure 7: one object above another"]))
+    assert grid[0].title == "37mm, with a neighbour 0.30 m beside"
+    assert (grid[-1].title, grid[-1].caption) == ("That neighbour: ISO Small", "At 0.20 m deep.")
+    widths = [np.log(chart.series[0].y2 / chart.series[0].y).mean() for chart in grid[::2]]
+    assert widths[0] < widths[1] < widths[2]
+    assert widths[3] < widths[4] < widths[5]

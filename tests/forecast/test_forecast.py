@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -7,7 +9,7 @@ from scipy.spatial import KDTree
 from dss_core.emi.noise import MeasuredNoise
 from dss_core.forecast import design
 from dss_core.forecast.entry import validate_forecast
-from dss_core.forecast.performance import Curve, digs_to_find, forecast
+from dss_core.forecast.performance import Curve, curve_of, digs_to_find, forecast
 from dss_core.forecast.presets import EXAMPLE, look_alike, two_objects
 from dss_core.forecast.proof import digs_to_prove
 from dss_core.forecast.scenario import Costs, Neighbours, Normal, Scenario, Target
@@ -33,13 +35,18 @@ def validate(scenario, n=6000, workers=None):
 def test_standard_deviations_match_real_inversions(depth, gap, placement):
     scenario = two_objects(depth, Neighbours(1, gap, placement=placement))
     scene = typical(scenario)
-    simulated = repeat_typical_scene(
-        site_model(scenario), 1500, np.random.default_rng(0)
-    ).polarizabilities.std(axis=0)
+    repeats = repeat_typical_scene(site_model(scenario), 1500, np.random.default_rng(0))
+    simulated = repeats.polarizabilities.std(axis=0)
     small = simulated < 0.2 * scene.curves
     assert small.sum() > 100
     assert (scene.std["joint"] / simulated)[small] == pytest.approx(1, abs=0.15)
     assert np.all(scene.std["r6"] >= scene.std["linear"])
+
+    # Eq. 9's error of distance, read back from eq. 12, whose first order is std(L) / L = 6 dr / r.
+    distance_m = np.linalg.norm(repeats.locations_m - [0, 0, scenario.height_m], axis=-1)
+    from_distance = np.sqrt(scene.std["r6"] ** 2 - scene.std["linear"] ** 2) / scene.curves
+    expected = 6 * distance_m.std(axis=0) / distance_m.mean(axis=0)
+    assert from_distance[:, 0, 0] == pytest.approx(expected, rel=0.1)
 
 
 @pytest.mark.parametrize(
@@ -141,3 +148,26 @@ def test_no_saving_is_promised_where_toi_hide():
     assert result.too_deep == [hidden]
     assert not digs_to_prove(result).holds
     assert view.answer(result).tone == "bad"
+
+
+def test_a_design_is_priced_at_the_depth_goal():
+    for scenario, _ in design.placements(EXAMPLE, 0.7):
+        assert scenario.clearance_depth_m == pytest.approx(0.7)
+        assert scenario.clutter[0].count == round(1400 * 1.4**3)
+
+
+@pytest.mark.parametrize("n", [10, 50, 500])
+def test_a_right_forecast_is_not_called_wrong_by_chance(n):
+    """Small runs are drawn from one large one, which stands for the truth and for its forecast."""
+    whole, rng = validate(EXAMPLE, 3000), np.random.default_rng(n)
+    right = dataclasses.replace(whole.forecast, curve=whole.curve)
+    told = []
+    for _ in range(200):
+        counts = np.array([rng.multinomial(n, side / side.sum()) for side in whole.counts], float)
+        bins = np.arange(counts.shape[1], dtype=float)
+        curve = curve_of(bins[counts[0] > 0], counts[0][counts[0] > 0], bins, counts[1])
+        told.append(
+            dataclasses.replace(whole, forecast=right, curve=curve, counts=counts).agreement
+        )
+    assert told.count("optimistic") + told.count("pessimistic") <= 2
+    assert n > 10 or "agree" not in told

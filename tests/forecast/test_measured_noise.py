@@ -65,3 +65,21 @@ def test_a_known_item_gives_the_noise_its_correlation_and_the_gain(measure):
         measure(keys.format("ISO Small"), noise(40), noise(0))
     with pytest.raises(InputError, match="known_item applies only"):
         measure('holds = "backgrounds"\nknown_item = "ISO Small"', data, noise(3))
+
+
+@pytest.mark.parametrize("others", [{"81mm": 5}, {"20mm": 8}, {"20mm": 20, "60mm": 10}])
+def test_a_mixed_survey_is_not_soundings_of_a_known_item(measure, others):
+    items = [name for name, n in (others | {"ISO Small": 30}).items() for _ in range(n)]
+    places = np.random.default_rng(0).uniform(
+        [-0.1, -0.1, 0.1, 0, 0], [0.1, 0.1, 0.3, 90, 180], (len(items), 5)
+    )
+    data = [simulate_sounding([Buried(item, *at)]) for item, at in zip(items, places, strict=True)]
+    with pytest.raises(InputError, match="one ISO Small"):
+        measure('holds = "known item"\nknown_item = "ISO Small"', noise(len(data)) + data, noise(0))
+
+
+def test_faint_soundings_and_a_stray_do_not_raise_the_noise_of_a_known_item(measure):
+    data = [simulate_sounding([Buried("ISO Small", 0, 0, z)]) for z in np.linspace(0.1, 0.7, 30)]
+    data[3] = simulate_sounding([Buried("81mm", 0, 0, 0.2)])
+    found = measure('holds = "known item"\nknown_item = "ISO Small"', noise(30) + data, noise(0))
+    assert found.std == pytest.approx(STD, rel=0.15)

@@ -36,7 +36,6 @@ def _location_factor(
     axes: Floats,
     curves: Floats,
     which: Ints,
-    joint: bool,
     work: Work,
     information: Floats,
 ) -> None:
@@ -48,7 +47,7 @@ def _location_factor(
             response_slopes(coils, outer(axes[i, j]), work.fields[i], work.slopes[9 * i + 3 * j :])
     for row in range(9 * n):
         clear(work.normal[row])
-    add_projected_products(work, 9 * n, 6 * n if joint else 0)  # eq. 9 holds the tensors fixed
+    add_projected_products(work, 9 * n, 6 * n)  # eq. 10 solves for the tensors again
     for row in range(3 * n):
         clear(information[row])
     for a in range(3 * n):
@@ -78,7 +77,7 @@ def _location_spread(n: int, work: Work, out: Floats) -> None:
 
 @inner
 def _project_noise(
-    noise: Floats, curves: Floats, which: Ints, n: int, joint: bool, work: Work, tensors: Floats
+    noise: Floats, curves: Floats, which: Ints, n: int, work: Work, tensors: Floats
 ) -> None:
     """Push one real noise sounding through the linearised estimator, which is eq. 2 by sampling."""
     for t in range(len(noise)):
@@ -92,7 +91,7 @@ def _project_noise(
         clear(stacked)
         for t in range(len(noise)):
             add_scaled(stacked, curve[t], noise[t])
-        for row in range(6 * n if joint else 0):
+        for row in range(6 * n):
             add_scaled(stacked, -dot(curve, tensors[row]), work.basis[row])
         for k in range(3):
             work.step[a // 3 * 3 + k, 0] += dot(work.slopes[3 * a + k], stacked)
@@ -125,7 +124,7 @@ def variance_from_locations(
     variance, which = np.zeros(curves.shape), np.arange(n)
     for scene in range(len(curves)):
         factorise(coils, locations[scene], work)
-        _location_factor(coils, axes[scene], curves[scene], which, True, work, information)
+        _location_factor(coils, axes[scene], curves[scene], which, work, information)
         for error in range(3 * n):
             for k in range(3 * n):
                 work.step[k, 0] = k == error
@@ -140,6 +139,24 @@ def variance_from_locations(
                     for t in range(channels):
                         variance[scene, i, j, t] += shift[j, t] ** 2
     return variance
+
+
+@kernel
+def spread_along(
+    coils: Coils, locations: Floats, axes: Floats, curves: Floats, directions: Floats
+) -> Floats:
+    """For one scene, each object's error of location along its unit vector h: sqrt(h' cov h)."""
+    n = len(locations)
+    work, information = workspace(coils), np.empty((3 * MAX_OBJECTS, 3 * MAX_OBJECTS))
+    factorise(coils, locations, work)
+    _location_factor(coils, axes, curves, np.arange(n), work, information)
+    spread = np.empty(n)
+    for i in range(n):
+        for k in range(3 * n):
+            work.step[k, 0] = directions[i, k % 3] if k // 3 == i else 0.0
+        forward_substitute(work.factor, 3 * n, work.step)
+        spread[i] = np.sqrt(dot(work.step[: 3 * n, 0], work.step[: 3 * n, 0]))
+    return spread
 
 
 @kernel
@@ -167,11 +184,11 @@ def draw_estimates(
     channels = curves.shape[2]
     work, information = workspace(coils), np.empty((3 * MAX_OBJECTS, 3 * MAX_OBJECTS))
     tensors, windows = np.empty((6 * MAX_OBJECTS, channels)), np.empty((WINDOWS, 3, 3))
-    found_axes, joint = np.empty((3, 3)), method == JOINT
+    found_axes = np.empty((3, 3))
     for scene in range(len(counts)):
         n, kinds = counts[scene], which[scene]
         factorise(coils, locations[scene, :n], work)
-        _location_factor(coils, axes[scene, :n], curves, kinds, joint, work, information)
+        _location_factor(coils, axes[scene, :n], curves, kinds, work, information)
         _location_spread(n, work, spread[scene])
         for draw in range(picks.shape[1]):
             sample = noise[picks[scene, draw]]
@@ -181,9 +198,9 @@ def draw_estimates(
                 for k in range(3 * n):
                     work.step[k, 0] = sample[-1, k]
             else:
-                _project_noise(sample, curves, kinds, n, joint, work, tensors)
+                _project_noise(sample, curves, kinds, n, work, tensors)
             back_substitute(work.factor, 3 * n, work.step)
-            if joint:
+            if method == JOINT:
                 _shift_tensors(curves, kinds, n, work, tensors)
             back_substitute(work.triangle, 6 * n, tensors)
             for i in range(n):

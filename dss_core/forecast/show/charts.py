@@ -1,9 +1,11 @@
 """A forecast as charts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from dss_core.arrays import Floats
 from dss_core.display.blocks import (
     BLUE,
     CLUTTER_DUG,
@@ -18,12 +20,15 @@ from dss_core.display.blocks import (
     Series,
     joined,
 )
+from dss_core.display.phrases import count, rate
+from dss_core.emi.noise import PRESETS, noise_for
 from dss_core.emi.show import AXIS_NAMES, TIME, polarizability_axis
 from dss_core.emi.uncertainty import lognormal_interval
 from dss_core.forecast.performance import Forecast
 from dss_core.forecast.scenario import Scenario
 from dss_core.forecast.site_model import DIMENSIONS, site_model
 from dss_core.forecast.sweeps import RELIABLE_SHARE, Reach
+from dss_core.forecast.two_objects import Pair
 from dss_core.forecast.typical import Typical
 
 ROC_TITLE = "TOI found against clutter dug"
@@ -42,7 +47,7 @@ def roc(result: Forecast, pinned: Sequence[tuple[str, Forecast]] = ()) -> Chart:
         TOI_FOUND,
         [
             Series("line", "Forecast", curve.fpf, curve.tpf),
-            Series("marker", f"99% found at {at_99:.1%}", [at_99], [0.99], symbol="diamond"),
+            Series("marker", f"99% found at {rate(at_99)}", [at_99], [0.99], symbol="diamond"),
             *others,
         ],
         ROC_CAPTION,
@@ -64,20 +69,63 @@ def statistic(result: Forecast) -> Chart:
 
 
 def polarizabilities(scene: Typical, method: str) -> Chart:
-    curves = scene.curves[0]
-    low, high = lognormal_interval(curves, scene.std[method][0])
-    series = [Series("band", "", scene.time_ms, low[j], PALETTE[j], high[j]) for j in range(3)]
-    series += [
-        Series("dashed" if j == 2 else "line", AXIS_NAMES[j], scene.time_ms, curves[j], PALETTE[j])
-        for j in range(3)
-    ]
-    return Chart(
+    chart = _with_intervals(scene.time_ms, scene.curves[0], scene.std[method][0])
+    title, caption = (
         f"Polarizabilities of a {scene.names[0]}",
-        TIME,
-        polarizability_axis(curves),
-        series,
         f"With 99% intervals, {geometry(scene)}.",
     )
+    return replace(chart, title=title, caption=caption)
+
+
+def two_objects(pairs: Sequence[Pair]) -> list[Chart]:
+    """A row for each separation: the TOI, then its neighbour."""
+    found = []
+    for pair in pairs:
+        across_m, up_m = np.hypot(*pair.apart_m[:2]), pair.apart_m[2]
+        where = f"{across_m:.2f} m beside"
+        if not across_m:
+            where = f"{abs(up_m):.2f} m {'above' if up_m > 0 else 'below'}"
+        titles = (
+            f"{pair.names[0]}, with a neighbour {where}",
+            f"That neighbour: {pair.names[1]}",
+        )
+        depths_m = (pair.depth_m, pair.depth_m - up_m)
+        for title, depth_m, curves, std in zip(
+            titles, depths_m, pair.curves, pair.std, strict=True
+        ):
+            chart = _with_intervals(pair.time_ms, curves, std)
+            found.append(replace(chart, title=title, caption=f"At {depth_m:.2f} m deep."))
+    return found
+
+
+def _with_intervals(time_ms: Floats, curves: Floats, std: Floats) -> Chart:
+    low, high = lognormal_interval(curves, std)
+    series = [Series("band", "", time_ms, low[j], PALETTE[j], high[j]) for j in range(3)]
+    series += [
+        Series("dashed" if j == 2 else "line", AXIS_NAMES[j], time_ms, curves[j], PALETTE[j])
+        for j in range(3)
+    ]
+    return Chart("", TIME, polarizability_axis(curves), series)
+
+
+def noise(scenario: Scenario, pinned: Sequence[tuple[str, Scenario]] = ()) -> Chart:
+    """As in the report's Figure 2. Noise in the user's units cannot be drawn with the built-in."""
+    sensor, series = scenario.placed_sensor(), []
+    if scenario.has_built_in_units:
+        presets = [noise_for(name, sensor).std for name in PRESETS]
+        times = joined([sensor.time_ms] * len(presets))
+        series.append(Series("dashed", "Quiet, typical and noisy", times, joined(presets), GREY))
+    named = [("This scenario", scenario), *pinned]
+    alike = [pair for pair in named if pair[1].has_built_in_units == scenario.has_built_in_units]
+    for index, (name, each) in enumerate(alike):
+        model = site_model(each)
+        series.append(Series("line", name, model.sensor.time_ms, model.noise.std, PALETTE[index]))
+    caption = "Pin a scenario made from each site, to compare their noise."
+    if scenario.has_built_in_units:
+        caption += " The presets are illustrative."
+    if n_left_out := len(named) - len(alike):
+        caption += f" It leaves out {count(n_left_out, 'pin')} in other units."
+    return Chart("Noise against time", TIME, Axis("Standard deviation", log=True), series, caption)
 
 
 def geometry(scene: Typical) -> str:

@@ -38,9 +38,10 @@ def answer(result: Forecast, proof: Proof | None = None) -> Answer:
             "here assume that every TOI is on the list."
         )
     if scenario.method != "joint":
+        how = "leaves out" if scenario.method == "linear" else "only roughly allows for"
         warnings.append(
-            f"The {METHOD_NAMES[scenario.method]} method leaves out most of the error that comes "
-            "from locating the objects, so it is optimistic."
+            f"The {METHOD_NAMES[scenario.method]} method {how} the error that comes from locating "
+            "the objects, so it can be optimistic."
         )
     return Answer(
         title,
@@ -122,6 +123,15 @@ def costs(result: Forecast, proof: Proof) -> Listing:
     )
 
 
+def toi_estimated(scenario: Scenario) -> str:
+    """For a scenario that was made from a survey."""
+    n_toi, n_clutter = counts(scenario)
+    return (
+        f"The scenario has {n_toi:,} TOI, or {n_toi / (n_toi + n_clutter):.1%} of the anomalies. "
+        "That is estimated from those that plainly match a munition; change it if you know better."
+    )
+
+
 def depths(reaches: Sequence[Reach]) -> Listing:
     def verdict(reach: Reach) -> Marked:
         enough = (
@@ -146,7 +156,8 @@ def depths(reaches: Sequence[Reach]) -> Listing:
         "Depth reached",
         ["Munition", "Lies to", "Detected to", "Classified to", "Result"],
         rows,
-        f"Detected: {DETECTION_SNR} times the cued noise, in the worst orientation. Classified: "
+        f"Detected: by the cued sensor, at {DETECTION_SNR} times its noise in the worst "
+        "orientation. The survey that flags anomalies may not see as deep. Classified: "
         f"{RELIABLE_SHARE:.0%} still rank ahead of half the clutter.",
     )
 
@@ -215,7 +226,8 @@ def designs(ranked: Sequence[Design], depth_goal_m: float) -> Listing:
             if meeting
             else f"These {len(rows)} come nearest; "
         )
-        + "the search is coarse, and the sensors' strengths are nominal.",
+        + "the search is coarse, and the sensors' strengths are nominal. Digs and costs are those "
+        "of clearing to this depth.",
         wide=True,
     )
 

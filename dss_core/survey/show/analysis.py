@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dss_core.arrays import Floats
+from dss_core.classify.munitions import Munitions
 from dss_core.display.blocks import Answer, Block
 from dss_core.display.notebook import Shown
 from dss_core.emi.library import MeasuredItem
@@ -32,6 +33,7 @@ class SurveyAnalysis(Shown):
 
     site: SiteAnalysis  # the metrics, the channel ranges, and arrays over the anomalies
     ranked: RankedList  # the order to dig in, with any evidence from synthetic seeds
+    munitions: Munitions | None  # with their plain matches; None for polarizabilities
     setup: Setup | None  # the sensor, its height and the noise; None for polarizabilities
     to_built_in: float | None
     own_items: list[MeasuredItem]
