@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         Scenario,
         Target,
     )
+    from dss_core.rehearsal.entry import RehearsedProject, rehearse_project
     from dss_core.roc.binormal import fit_binormal, fit_binormal_counts
     from dss_core.stopdig.entry import ListVerdict, assess_list, read_dig_list
     from dss_core.stopdig.formats.dig_file import DigFile
@@ -56,6 +57,7 @@ __all__ = [
     "Neighbours",
     "Normal",
     "Polarizabilities",
+    "RehearsedProject",
     "Scenario",
     "Sensor",
     "SiteForecast",
@@ -81,6 +83,7 @@ __all__ = [
     "read_dig_list",
     "read_metrics",
     "read_survey",
+    "rehearse_project",
     "scenario_from_survey",
     "simulate_sounding",
     "validate_forecast",
@@ -110,6 +113,8 @@ _PUBLIC = {
     "Normal": "forecast.scenario",
     "Scenario": "forecast.scenario",
     "Target": "forecast.scenario",
+    "RehearsedProject": "rehearsal.entry",
+    "rehearse_project": "rehearsal.entry",
     "fit_binormal": "roc.binormal",
     "fit_binormal_counts": "roc.binormal",
     "Goal": "stopdig.goals",

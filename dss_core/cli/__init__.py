@@ -20,6 +20,7 @@ _COMMANDS = {
     "calibrate": "measure how often stopping rules leave TOI behind",
     "forecast": "forecast digs, depth and cost for a scenario",
     "validate": "check a forecast against simulated inversions",
+    "rehearse": "simulate whole projects, from the soundings to a stop",
     "difficulty": "rate a site's difficulty, and rank its anomalies",
     "simulate-site": "write synthetic soundings and their ground truth",
     "detectability": "say what one operating point implies",

@@ -117,7 +117,7 @@ def forecast_site(scenario: Scenario | str | Path) -> SiteForecast:
     >>> float(result.costs().loc["dig everything", "cost"])
     125000.0
     """
-    return SiteForecast(**vars(forecast(_checked(scenario))))
+    return SiteForecast(**vars(forecast(checked_scenario(scenario))))
 
 
 def validate_forecast(
@@ -147,7 +147,7 @@ def validate_forecast(
     >>> validate_forecast(site, realisations=400).agreement
     'agree'
     """
-    monte_carlo = MonteCarlo(_checked(scenario), realisations, seed)
+    monte_carlo = MonteCarlo(checked_scenario(scenario), realisations, seed)
     result = compare(forecast(monte_carlo.scenario), run(run_chunk, monte_carlo.chunks()))
     assert result is not None  # a whole run has both classes
     return ValidatedForecast(**vars(result))
@@ -178,7 +178,7 @@ def scenario_from_survey(analysis: "SurveyAnalysis") -> Scenario:
     )
 
 
-def _checked(scenario: Scenario | str | Path) -> Scenario:
+def checked_scenario(scenario: Scenario | str | Path) -> Scenario:
     """A scenario built in Python gets the checks of type and choice that a file's does."""
     if isinstance(scenario, str | Path):
         return load_scenario(Path(scenario))

@@ -68,10 +68,14 @@ class Tally:
         )
 
     def miss_interval(self) -> tuple[Floats, Floats]:
-        """Clopper-Pearson 95% limits on the miss rate."""
-        missed, met = self.misses, self.lists - self.misses
-        low = np.where(missed > 0, betaincinv(np.maximum(missed, 1), met + 1, 0.025), 0)
-        return low, np.where(met > 0, betaincinv(missed + 1, np.maximum(met, 1), 0.975), 1)
+        return share_interval(self.misses, self.lists)
+
+
+def share_interval(missed: Floats, n: int) -> tuple[Floats, Floats]:
+    """Clopper and Pearson's 95% limits on the share of n that miss."""
+    met = n - missed
+    low = np.where(missed > 0, betaincinv(np.maximum(missed, 1), met + 1, 0.025), 0)
+    return low, np.where(met > 0, betaincinv(missed + 1, np.maximum(met, 1), 0.975), 1)
 
 
 def total(tallies: Iterable[Tally]) -> Tally:

@@ -26,7 +26,7 @@ def layout(toml: str | None = None, **_query: object) -> Component:
         return page(TITLE, _QUESTION, notice)
     onward = html.P(
         [
-            "Check this forecast with real inversions on the ",
+            "Check this forecast, or rehearse the whole project, on the ",
             dcc.Link("Monte Carlo page", href="/validation"),
             ".",
         ]

@@ -144,7 +144,7 @@ class Form:
             "Imperfections",
             {FIELD_LIKE: "As in the field (illustrative)", IDEAL: "Ideal: none"},
             self.draft.survey,
-            "For simulate-site. The forecast is of an ideal survey.",
+            "For rehearsals and simulate-site. The forecast is of an ideal survey.",
             size="xs",
             className="span",
         )

@@ -59,3 +59,16 @@ def test_a_monte_carlo_goes_on_while_another_page_is_open(page):
     go(page, "Monte Carlo")
     expect(page.locator("#monte-carlo-progress")).to_contain_text("Finished")
     expect(page.locator("#monte-carlo-results")).to_contain_text("agrees with the inversions")
+
+
+def test_a_project_is_rehearsed(page):
+    page.goto("/scenario")
+    for index, count in enumerate(("5", "5", "50")):
+        page.get_by_label("Count").nth(index).fill(count)
+    go(page, "Monte Carlo")
+    tab(page, "Rehearse the project")
+    page.fill("#rehearsal-projects", "2")
+    page.click("#rehearsal-start")
+    results = page.locator("#rehearsal-results")
+    expect(results).to_contain_text("Over 2 simulated projects", timeout=120_000)
+    expect(results).to_contain_text("digs of 60")

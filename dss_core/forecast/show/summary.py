@@ -46,7 +46,7 @@ def answer(result: Forecast, proof: Proof | None = None) -> Answer:
     return Answer(
         title,
         f"Expect about {digs.mean:,.0f} digs of {result.n_anomalies:,} anomalies to find all "
-        f"{counts(scenario)[0]:,} TOI, which costs {_against_digging_all(saving)}.",
+        f"{counts(scenario)[0]:,} TOI, which costs {against_digging_all(saving)}.",
         tone,
         [
             Figure(
@@ -78,11 +78,18 @@ def proof_note(result: Forecast, proof: Proof) -> str:
     saving = result.cost_of_digging_all - proof.digs.cost
     return (
         f"Nobody will know when the last TOI is up. Being {CONFIDENCE:.0%} sure by the Stop-dig "
-        f"rule takes about {proof.digs.mean:,.0f} digs, which costs {_against_digging_all(saving)}."
+        f"rule takes about {proof.digs.mean:,.0f} digs, which costs {against_digging_all(saving)}. "
+        "That is for the library match and ranks alone. For the classifier's figure, rehearse the "
+        "project on the Monte Carlo page."
     )
 
 
 def caveat(scenario: Scenario) -> str:
+    return f"A simulation of ideal dipoles{stand_ins(scenario)}. Field results are usually worse."
+
+
+def stand_ins(scenario: Scenario) -> str:
+    """The inputs that are not the user's own, as the end of a sentence."""
     targets = (*scenario.toi, *scenario.clutter)
     own = {item.name for item in scenario.library}
     parts = []
@@ -92,8 +99,7 @@ def caveat(scenario: Scenario) -> str:
         parts.append("approximate polarizabilities")
     if isinstance(scenario.sensor, str):
         parts.append("partly nominal sensor geometry")
-    basis = f", with {name_some(parts)}" if parts else ""
-    return f"A simulation of ideal dipoles{basis}. Field results are usually worse."
+    return f", with {name_some(parts)}" if parts else ""
 
 
 def costs(result: Forecast, proof: Proof) -> Listing:
@@ -265,5 +271,5 @@ def summary(scenario: Scenario) -> str:
     )
 
 
-def _against_digging_all(saving: float) -> str:
+def against_digging_all(saving: float) -> str:
     return f"{money(abs(saving))} {'less' if saving > 0 else 'more'} than digging everything"

@@ -1,0 +1,1 @@
+"""Whole simulated projects, from the soundings to a stop."""
