@@ -3,7 +3,7 @@
 (() => {
   const state = () => window.dash_stores[0].getState();
   const failed = new Map(); // callbacks whose last request failed, by their outputs' key
-  const unanswered = new Set(); // the messages of buttons whose last press failed
+  const unanswered = new Set(); // the messages of actions that failed
   let isWatching = false;
 
   // All the components of one pattern count as one.
@@ -34,7 +34,8 @@
     const names = downstream([...pending(), ...failed.values()]);
     for (const region of document.querySelectorAll(".live, .told, .dash-graph[id]")) {
       const own = [`${region.id}.children`, `${region.id}.figure`];
-      const isOld = own.some((name) => names.has(name) || unanswered.has(name));
+      const isUnanswered = region.matches(".told") && unanswered.has(own[0]);
+      const isOld = isUnanswered || own.some((name) => names.has(name));
       region.toggleAttribute("data-out-of-date", isOld);
     }
   }
@@ -52,14 +53,14 @@
     isWatching = true;
   }
 
-  // `isPress`: a button that failed changed nothing, so only its own message is out of date.
-  function report(callback, { hasFailed, isPress }) {
+  // An action that is `refused` changed nothing, so only its own message is out of date.
+  function report(callback, outcome) {
     for (const name of outputsOf([callback])) {
       if (name === "_pages_content.children") failed.clear();
-      if (hasFailed && isPress) unanswered.add(name);
+      if (outcome === "refused") unanswered.add(name);
       else unanswered.delete(name);
     }
-    if (hasFailed && !isPress) failed.set(callback.output, callback);
+    if (outcome === "failed") failed.set(callback.output, callback);
     else failed.delete(callback.output);
     mark();
   }

@@ -70,9 +70,15 @@
   }
 
   function refuse(request, message) {
-    report(request.callback, { hasFailed: true, isPress: true });
+    report(request.callback, "refused");
     setProps("notifications", { sendNotifications: [{ action: "show", color: "red", autoClose: 15000, message }] });
     return noChange();
+  }
+
+  function outcomeOf(callback, response) {
+    if (!response) return "failed";
+    if (!response.headers.has("X-Callback-Failed")) return "answered";
+    return callback.prevent_initial_call ? "refused" : "failed";
   }
 
   async function exchange(url, options, request) {
@@ -88,7 +94,7 @@
         return refuse(request, "The server did not answer, so that may not have been done. Try again.");
       }
       if (isOvertaken()) break;
-      report(callback, { hasFailed: !response || response.headers.has("X-Callback-Failed"), isPress });
+      report(callback, outcomeOf(callback, response));
       if (response) retrying.delete(callback.output);
       else retrying.add(callback.output);
       if (retrying.size > 0 === document.getElementById("unreachable").hidden) {

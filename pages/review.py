@@ -71,7 +71,7 @@ def layout(id: str | None = None, **_query: object) -> Component:
         TITLE,
         _QUESTION,
         tools,
-        live("review-recomputed", announce=True),
+        told("review-recomputed"),
         live("review-record"),
         tabs("review-tabs", panels),
         dcc.Store(id="review-changed"),
@@ -205,7 +205,8 @@ def recompute(_: int, key: str) -> Component | None:
     return html.P(
         html.Span(
             "Recomputed from the stored files: every figure is reproduced.", className="mark good"
-        )
+        ),
+        role="status",
     )
 
 

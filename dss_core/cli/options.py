@@ -50,3 +50,7 @@ def add_scenario(parser: ArgumentParser) -> None:
 
 def add_force(parser: ArgumentParser) -> None:
     parser.add_argument("--force", action="store_true", help="replace output files that exist")
+
+
+def add_seed(parser: ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0, help="seed of the simulation (%(default)s)")

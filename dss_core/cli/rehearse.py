@@ -19,9 +19,7 @@ def add_options(parser: ArgumentParser) -> None:
         metavar="N",
         help="whole surveys to simulate and dig (%(default)s)",
     )
-    parser.add_argument(
-        "--seed", type=int, default=Rehearsals.seed, help="seed of the simulation (%(default)s)"
-    )
+    options.add_seed(parser)
     options.add_workers(parser)
     options.add_scheduler(parser)
 
@@ -40,7 +38,7 @@ def run(args: Namespace) -> None:
         {
             "digs": result.to_be_sure.mean,
             "cost": result.to_be_sure.cost,
-            "cost_of_digging_all": result.cost_of_digging_all,
+            "cost_of_digging_all": scenario.cost_of_digging_all,
             "missed": result.n_missed,
             "projects": result.projects,
             "seed": args.seed,

@@ -20,7 +20,7 @@ def add_options(parser: ArgumentParser) -> None:
         "--out", type=Path, metavar="FILE", help="soundings, as .h5 or .csv (SCENARIO-soundings.h5)"
     )
     add("--truth", type=Path, metavar="FILE", help="ground truth (SCENARIO-truth.csv)")
-    add("--seed", type=int, default=0, help="seed of the simulation (%(default)s)")
+    options.add_seed(parser)
     options.add_force(parser)
 
 

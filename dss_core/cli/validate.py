@@ -21,9 +21,7 @@ def add_options(parser: ArgumentParser) -> None:
         metavar="N",
         help="anomalies to invert (%(default)s)",
     )
-    parser.add_argument(
-        "--seed", type=int, default=MonteCarlo.seed, help="seed of the simulation (%(default)s)"
-    )
+    options.add_seed(parser)
     options.add_workers(parser)
     options.add_scheduler(parser)
 

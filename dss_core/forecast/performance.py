@@ -53,7 +53,7 @@ class Digs:
     @classmethod
     def over(cls, digs: Floats, scenario: Scenario) -> "Digs":
         low, high = np.quantile(digs, [0.05, 0.95])
-        cost = digs.mean() * scenario.costs.dig + sum(counts(scenario)) * scenario.costs.cued
+        cost = digs.mean() * scenario.costs.dig + scenario.n_anomalies * scenario.costs.cued
         return cls(float(digs.mean()), float(low), float(high), float(cost))
 
 
@@ -73,11 +73,11 @@ class Forecast:
 
     @property
     def n_anomalies(self) -> int:
-        return sum(counts(self.scenario))
+        return self.scenario.n_anomalies
 
     @property
     def cost_of_digging_all(self) -> float:
-        return self.n_anomalies * self.scenario.costs.dig
+        return self.scenario.cost_of_digging_all
 
 
 def counts(scenario: Scenario) -> tuple[int, int]:

@@ -224,6 +224,14 @@ class Scenario(Record, frozen=True):
     def clearance_depth_m(self) -> float:
         return max(ends(target.depth_m)[1] for target in self.toi)
 
+    @property
+    def n_anomalies(self) -> int:
+        return sum(target.count for target in (*self.toi, *self.clutter))
+
+    @property
+    def cost_of_digging_all(self) -> float:
+        return self.n_anomalies * self.costs.dig
+
     def _check_units(self) -> None:
         inputs = {"the noise": self.noise} | {
             f"'{t.item}'": find_item(t.item, self.library) for t in (*self.toi, *self.clutter)

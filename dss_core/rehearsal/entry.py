@@ -12,7 +12,6 @@ from dss_core.display.notebook import Shown
 from dss_core.errors import check_range
 from dss_core.forecast.entry import checked_scenario
 from dss_core.forecast.formats.simulated_site import truth_table, write_soundings
-from dss_core.forecast.performance import counts
 from dss_core.forecast.scenario import Scenario
 from dss_core.forecast.simulated_site import SimulatedSite
 from dss_core.rehearsal import show
@@ -40,7 +39,7 @@ class Rehearsals:
     def __post_init__(self) -> None:
         check_range("projects", self.projects, 1, 1000)
         check_range("seed", self.seed, 0, 2**32)
-        check_range("The number of anomalies", sum(counts(self.scenario)), 2, MOST_ANOMALIES)
+        check_range("The number of anomalies", self.scenario.n_anomalies, 2, MOST_ANOMALIES)
 
     def sites(self) -> list[tuple[Scenario, int]]:
         """Each project's scenario, and the seed that `simulate-site` would make its site from."""

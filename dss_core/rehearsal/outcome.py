@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dss_core.arrays import Floats
-from dss_core.forecast.performance import Digs, counts
+from dss_core.forecast.performance import Digs
 from dss_core.forecast.scenario import Scenario
 from dss_core.rehearsal.digging import Dug
 from dss_core.stopdig.calibration import share_interval
@@ -23,14 +23,6 @@ class Outcome:
     @property
     def to_be_sure(self) -> Digs:
         return Digs.over(self.digs("to_be_sure"), self.scenario)
-
-    @property
-    def n_anomalies(self) -> int:
-        return sum(counts(self.scenario))
-
-    @property
-    def cost_of_digging_all(self) -> float:
-        return self.n_anomalies * self.scenario.costs.dig
 
     @property
     def n_missed(self) -> int:

@@ -35,19 +35,21 @@ def blocks(outcome: Outcome) -> list[Block]:
 
 def answer(outcome: Outcome) -> Answer:
     digs, n = outcome.to_be_sure, len(outcome.projects)
-    saving, (low, high) = outcome.cost_of_digging_all - digs.cost, outcome.miss_interval
+    saving, (low, high) = outcome.scenario.cost_of_digging_all - digs.cost, outcome.miss_interval
     is_overstated = low > 1 - _USUAL.confidence
     title = "Classification pays here" if saving > 0 else "Classification does not pay here"
     survey = "an ideal survey" if outcome.scenario.imperfections == IDEAL else "field-like surveys"
     return Answer(
         "The confidence does not hold here" if is_overstated else title,
         f"Over {count(n, 'simulated project')}, being {percent(_USUAL.confidence)} sure took "
-        f"{digs.mean:,.0f} digs of {outcome.n_anomalies:,} on average, which costs "
+        f"{digs.mean:,.0f} digs of {outcome.scenario.n_anomalies:,} on average, which costs "
         f"{against_digging_all(saving)}.",
         "bad" if is_overstated else "good" if saving > 0 else "caution",
         figures=[
             Figure("Digs to be sure", f"{digs.mean:,.0f}", _range(outcome, "to_be_sure")),
-            Figure("Cost", money(digs.cost), f"against {money(outcome.cost_of_digging_all)}"),
+            Figure(
+                "Cost", money(digs.cost), f"against {money(outcome.scenario.cost_of_digging_all)}"
+            ),
             Figure("Digs to the last TOI", f"{outcome.digs('to_last_toi').mean():,.0f}"),
             Figure(
                 "Left a TOI",
@@ -78,9 +80,9 @@ def costs(outcome: Outcome) -> Listing:
         rows.append([title, f"{digs.mean:,.0f}{error}", _range(outcome, aim), money(digs.cost)])
     everything = [
         "Dig everything",
-        f"{outcome.n_anomalies:,}",
+        f"{outcome.scenario.n_anomalies:,}",
         "",
-        money(outcome.cost_of_digging_all),
+        money(outcome.scenario.cost_of_digging_all),
     ]
     return Listing(
         "Digs and cost",
@@ -93,7 +95,11 @@ def costs(outcome: Outcome) -> Listing:
 def spread(outcome: Outcome) -> Chart:
     order = np.argsort(outcome.digs("to_be_sure"), kind="stable")
     places, has_missed = 1 + np.arange(len(order)), outcome.digs("n_toi_left")[order] > 0
-    series = [Series("dashed", "Dig everything", places[[0, -1]], [outcome.n_anomalies] * 2, GREY)]
+    series = [
+        Series(
+            "dashed", "Dig everything", places[[0, -1]], [outcome.scenario.n_anomalies] * 2, GREY
+        )
+    ]
     for (aim, title), color in zip(AIMS.items(), PALETTE, strict=False):
         digs = outcome.digs(aim)[order]
         labels = [f"cost {money(Digs.over(each, outcome.scenario).cost)}" for each in digs[:, None]]
@@ -101,5 +107,5 @@ def spread(outcome: Outcome) -> Chart:
     if has_missed.any():
         sure = outcome.digs("to_be_sure")[order][has_missed]
         series.append(Series("marker", "Left a TOI", places[has_missed], sure, RED, symbol="x"))
-    digs_axis = Axis("Digs", limits=(0, 1.05 * outcome.n_anomalies))
+    digs_axis = Axis("Digs", limits=(0, 1.05 * outcome.scenario.n_anomalies))
     return Chart("Each project", Axis("Project, from the cheapest"), digs_axis, series)

@@ -18,6 +18,7 @@ from dss_core.stopdig.show import reading
 from dss_core.stopdig.uploaded import ListSpec
 from pages._ui.blocks import card
 from pages._ui.labels import in_page_words
+from pages._ui.shell import tell
 from pages._ui.widgets import choice, row, typed_number
 
 INPUTS = [
@@ -41,8 +42,9 @@ def answered(spec: ListSpec, control: dict[str, Any], value: Any) -> ListSpec:
     if kind == "anomalies":
         try:
             n = typed_number(value, "n_anomalies", whole=True) if value.strip() else None
-        except InputError as error:
-            raise InputError(in_page_words(error, {"n_anomalies": _ANOMALIES})) from error
+        except InputError as error:  # the number given before no longer stands
+            tell(in_page_words(error, {"n_anomalies": _ANOMALIES}), "red")
+            n = None
         return replace(spec, choices=replace(choices, n_anomalies=n))
     if kind in ("toi_score", "unit"):
         return replace(spec, choices=replace(choices, **{kind: value}))
