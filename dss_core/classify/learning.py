@@ -1,5 +1,10 @@
 """Learning seeds against a site's own anomalies. No score comes from a model that saw it."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from importlib import import_module
+
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -8,6 +13,14 @@ from dss_core.runtime.executor import run_briefly
 
 FOLDS = 4
 _BINS = 63
+
+
+@contextmanager
+def loading_meanwhile() -> Iterator[None]:
+    """Importing scikit-learn takes a second on one core, so do that beside other work."""
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(import_module, "sklearn.ensemble")
+        yield
 
 
 def cross_fitted_scores(

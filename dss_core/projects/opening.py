@@ -1,6 +1,8 @@
 """Opening a project or a submission by its key. The example stands in where there is none."""
 
 import io
+import threading
+from functools import cache
 
 from dss_core.projects import review, saving, store
 from dss_core.projects.accounts import Actor
@@ -11,10 +13,17 @@ from dss_core.stopdig.formats.example import example_dig_list
 from dss_core.stopdig.uploaded import ListSpec
 
 EXAMPLE_ID = "example"
+_MAKING_THE_EXAMPLE = threading.Lock()  # a page's callbacks all ask for it at once
 
 
 def example() -> Project:
     """A made-up project with one submission. It is not in the database, so it cannot be changed."""
+    with _MAKING_THE_EXAMPLE:
+        return _example()
+
+
+@cache
+def _example() -> Project:
     project = Project(EXAMPLE_ID, "Example project", entries=[])
 
     def add(event: AnyEvent) -> None:

@@ -15,6 +15,7 @@ from dss_core.classify.classifier import (
     score_without_soundings,
     with_own_scores,
 )
+from dss_core.classify.learning import loading_meanwhile
 from dss_core.classify.munitions import Munitions, munitions_at
 from dss_core.classify.seeds import Site, fit_batch
 from dss_core.classify.sources import Sources, sources_from_curves
@@ -207,7 +208,9 @@ class Workup:
         if self._options.method != "classifier":
             return self.rated
         if isinstance(self.survey, Soundings):
-            fitted = Sources.joined(self._run(fit_batch, self.seeding))
+            batches = self.seeding
+            with loading_meanwhile():
+                fitted = Sources.joined(self._run(fit_batch, batches))
             return self._by_seeded_scores(score_with_seeds(self.seeding, fitted), "classifier")
         time_ms = self.survey.time_ms
         windows = Windows.of(time_ms)
