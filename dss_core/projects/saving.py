@@ -56,14 +56,6 @@ class Consent:
     mine_stands: Collection[str] = ()  # the disputed IDs for which the saved result gives way
 
 
-@dataclass(frozen=True)
-class Saved:
-    entry: Entry
-    revision: Revision
-    number: int
-    is_new: bool  # False if the unit already held just this
-
-
 def revision_of(unit: str, spec: ListSpec) -> tuple[Revision, dict[str, bytes]]:
     """A revision, and its files' bytes by SHA-256. A list with an open question is refused."""
     file = uploaded.dig_file(spec)
@@ -87,11 +79,11 @@ def save_revision(
     *,
     began_from: str | None = None,
     consent: Consent | None = None,
-) -> Saved:
+) -> Entry:
     """Save a list, joined with whatever the unit has gained since the revision it `began_from`.
 
-    Raises `SaveQuestion` if that would overrule anything. A name that differs from a unit's only
-    in case or spacing means that unit.
+    Raises `SaveQuestion` if that would overrule anything. If the unit already holds just this, its
+    latest entry is returned. A name that differs from a unit's only in case or spacing means it.
     """
     for _ in range(_ATTEMPTS - 1):
         with suppress(rules.SavedMeanwhile):
@@ -106,7 +98,7 @@ def _save(
     spec: ListSpec,
     began_from: str | None,
     consent: Consent | None,
-) -> Saved:
+) -> Entry:
     project = store.open_project(actor, project_id)
     rules.check_may_add(project, Revision)
     if unit not in project.units:  # merged copies may each have spelt a name their own way
@@ -125,12 +117,11 @@ def _save(
         raise SaveQuestion(unit, [entry for entry, _ in heads], clashes)
     revision, contents = revision_of(unit, joined)
     if len(heads) == 1 and heads[0][1].holds_the_same(revision):
-        return Saved(*heads[0], lineage.number(lineage.heads[0]), is_new=False)
+        return heads[0][0]
 
     note = f"It joins {count(n_joined, 'result')} from another revision." if n_joined else ""
     revision = structs.replace(revision, parents=lineage.heads, note=note)
-    entry = store.append(actor, project_id, revision, contents)
-    return Saved(entry, revision, len(lineage.parents) + 1, is_new=True)
+    return store.append(actor, project_id, revision, contents)
 
 
 def _joined_with(

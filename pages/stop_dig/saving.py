@@ -109,7 +109,7 @@ def save(
     held, who = in_hand(data), actor(typed_name)
     try:
         project_id = chosen_project(project_id)
-        result = saving.save_revision(
+        entry = saving.save_revision(
             who,
             project_id,
             rules.checked_text("“Survey unit”", unit),
@@ -121,7 +121,7 @@ def save(
         return no_update, *_ask(question)
     except InputError as error:
         return no_update, problem(error), None
-    now = InHand.of_revision(store.open_project(who, project_id), result.entry.id)
+    now = InHand.of_revision(store.open_project(who, project_id), entry.id)
     return IN_HAND.write(replace(now, draw=held.draw or now.draw)), None, None
 
 

@@ -25,6 +25,6 @@ def save(project):
         consent = saving.Consent(heads, [line.split(",")[0] for line in text.splitlines()])
         return saving.save_revision(
             actor, project, "North", spec, began_from=next(iter(heads), None), consent=consent
-        ).entry
+        )
 
     return run

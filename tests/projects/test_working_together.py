@@ -68,7 +68,7 @@ def results(project):
 @pytest.fixture
 def north(project):
     """Saves to the unit, as someone who opened its first revision."""
-    first = saving.save_revision(ANN, project, "North", listed()).entry.id
+    first = saving.save_revision(ANN, project, "North", listed()).id
 
     def save(who, spec, **options):
         return saving.save_revision(who, project, "North", spec, **{"began_from": first} | options)
@@ -97,22 +97,22 @@ def test_two_saves_from_one_revision_keep_both_results(project, north, whole_fil
     else:
         mine, theirs = adding(listed(), A101="TOI", A103="no contact"), adding(listed(), A102="MD")
     north(ANN, mine)
-    assert north(BEN, theirs).number == 3
+    joined = north(BEN, theirs)
     assert [results(project)[f"A{n}"] for n in (101, 102, 103)] == ["TOI", "clutter", "no contact"]
     assert not units.unit_history(opened(project), "North")[-1].needs_explaining
-    assert not north(BEN, theirs).is_new
+    assert north(BEN, theirs) == joined
 
 
 def test_people_saving_one_unit_at_once_lose_nothing(project, north):
     specs = [adding(listed(), **{f"A{n}": "TOI"}) for n in range(101, 105)]
     with ThreadPoolExecutor(4) as threads:
-        assert sorted(threads.map(lambda spec: north(BEN, spec).number, specs)) == [2, 3, 4, 5]
+        assert sorted(threads.map(lambda spec: north(BEN, spec).step, specs)) == [2, 3, 4, 5]
     assert [results(project)[f"A{n}"] for n in range(101, 105)] == ["TOI"] * 4
 
 
 @pytest.mark.parametrize("name", ["{:04}", "={}", "1.{}"])
 def test_joined_results_find_awkward_ids(project, name):
-    first = saving.save_revision(ANN, project, "North", listed(name=name)).entry.id
+    first = saving.save_revision(ANN, project, "North", listed(name=name)).id
     for n in (110, 111):
         saving.save_revision(BEN, project, "North", listed({n: "TOI"}, name=name), began_from=first)
     assert [*results(project).values()].count("TOI") == 32
@@ -123,7 +123,7 @@ def test_a_list_with_no_ids_is_joined_by_rank(project):
     def ranks_only(found):
         return listed(found, name="", header="note,rank,result")
 
-    first = saving.save_revision(ANN, project, "North", ranks_only({})).entry.id
+    first = saving.save_revision(ANN, project, "North", ranks_only({})).id
     for n in (110, 111):
         saving.save_revision(BEN, project, "North", ranks_only({n: "TOI"}), began_from=first)
     assert [*results(project).values()].count("TOI") == 32
@@ -146,7 +146,7 @@ def test_results_that_disagree_are_asked_about(project, north, mine_stands, stan
     ]
     with pytest.raises(SaveQuestion):  # an answer holds only for the revisions that it was about
         north(BEN, mine, consent=Consent(("another",), mine_stands))
-    north(BEN, mine, consent=Consent((theirs.entry.id,), mine_stands))
+    north(BEN, mine, consent=Consent((theirs.id,), mine_stands))
     assert (results(project)["A101"], results(project)["A102"]) == (stands, "clutter")
 
 
@@ -197,7 +197,7 @@ def test_merged_copies_that_disagree_have_no_verdict_until_that_is_settled(proje
     assert review.unit_status(opened(project), "North") == "in conflict"
     with pytest.raises(InputError, match="disagree"):
         review.submit(ANN, project, "North")
-    spec, began = adding(listed(), A101="TOI"), mine.entry.id
+    spec, began = adding(listed(), A101="TOI"), mine.id
     with pytest.raises(SaveQuestion) as asked:
         north(ANN, spec, began_from=began)
     heads = tuple(each.id for each in asked.value.heads)
@@ -221,7 +221,7 @@ def test_conflicting_decisions_show_on_both_copies(project, north, copies):
 def test_a_mistaken_save_can_be_withdrawn(project, north, copies, capsys):
     review.submit(ANN, project, "North")
     open_review(REGULATOR, project).decide(REGULATOR, "accepted", "Fine.")
-    mistake = north(BEN, adding(listed(), A300="TOI")).entry.id
+    mistake = north(BEN, adding(listed(), A300="TOI")).id
     assert view.claims(open_review(ANN, project), [])[0].title == "North: Overtaken by a new TOI"
     sent = copies("data", merge=False)
     assert main(["verify", str(sent)]) == 0
@@ -243,9 +243,9 @@ def test_a_mistaken_save_can_be_withdrawn(project, north, copies, capsys):
 
 def test_a_withdrawn_revisions_results_do_not_come_back_with_a_save(project, north):
     wrong = listed(dict.fromkeys(range(101, 400), "clutter"))
-    mistake = north(ANN, wrong).entry.id
+    mistake = north(ANN, wrong).id
     mending.withdraw(ANN, project, mistake, "Predictions, not digs.")
-    later = north(BEN, adding(wrong, A400="MD"), began_from=mistake).entry.id
+    later = north(BEN, adding(wrong, A400="MD"), began_from=mistake).id
     assert 600 - [*results(project).values()].count("unknown") == 101
     north(BEN, adding(listed(), A401="TOI"))
     with pytest.raises(NeedsConfirming, match="Revision 4 builds on"):
@@ -257,7 +257,7 @@ def test_a_withdrawn_revisions_results_do_not_come_back_with_a_save(project, nor
 def test_a_toi_that_another_has_taken_back_is_asked_about(project, north):
     first = opened(project).latest("North")[0].id
     spec = adding(listed(), A101="TOI")
-    mine = north(ANN, spec).entry.id
+    mine = north(ANN, spec).id
     mending.restore(BEN, project, first, "A mistake.", confirmed=True)
     with pytest.raises(SaveQuestion):
         north(ANN, adding(spec, A102="MD"), began_from=mine)
@@ -324,7 +324,8 @@ def test_a_project_is_made_once_and_can_be_renamed_and_archived(project, north, 
     copies("laptop")
     assert store.names(ANN, archived=True) == {project: "South"}
     store.append(ANN, project, Archived(False))
-    assert north(ANN, listed({101: "TOI"})).is_new
+    north(ANN, listed({101: "TOI"}))
+    assert results(project)["A101"] == "TOI"
 
 
 def sign_in(name):

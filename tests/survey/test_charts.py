@@ -53,3 +53,18 @@ def test_the_roc_follows_the_dig_results(analysis):
     assert (drawn.x.tolist(), drawn.y.tolist()) == ([0, 0, 0.5, 0.5, 1], [0, 0.5, 0.5, 1, 1])
     no_toi = analysis.check_channels(results.assign(result="clutter"))
     assert "0 TOI and 4 clutter" in site_analysis.roc_before_and_after(no_toi).caption
+
+
+def test_every_uploaded_site_is_drawn(data):
+    ladder, *_ = difficulty.placing(read_metrics(data / "published_sites.csv"))
+    assert (len(series(ladder)["Yours"].x), ladder.caption) == (14, "")
+
+
+@pytest.mark.parametrize(("n", "n_drawn"), [(2005, 2005), (4000, 3400)])
+def test_size_against_decay_draws_every_anomaly_or_says_how_many(n, n_drawn):
+    curves = np.multiply.outer(np.geomspace(0.1, 10, n), CURVES)
+    arrays = {"time_ms": TIME_MS, "polarizabilities": curves}
+    analysis = analyse_survey(arrays, library={"mine": CURVES}, ranking="L123")
+    chart = site_analysis.size_against_decay(analysis.site, analysis.ranked.order)
+    assert sum(len(each.x) for each in chart.series[:2]) == n_drawn
+    assert (f"{n_drawn:,} of the {n:,}" in chart.caption) == (n_drawn < n)
