@@ -30,6 +30,14 @@ def names(actor: Actor, *, archived: bool = False) -> dict[str, str]:
         return {row.id: row.name for row in connection.execute(wanted.order_by(projects.c.name))}
 
 
+def name_of(actor: Actor, project_id: str) -> str | None:
+    """None unless the actor may open it."""
+    with transaction() as connection:
+        wanted = _visible(connection, actor).where(projects.c.id == project_id)
+        row = connection.execute(wanted).first()
+    return row.name if row else None
+
+
 def last_worked_on(actor: Actor) -> str | None:
     """The ID of the project, not archived, that gained an entry last."""
     last_row = sa.func.max(sa.literal_column("entries.rowid", sa.Integer))

@@ -68,17 +68,24 @@ def tabs(tabs_id: str, panels: Mapping[str, Sequence[Component | None]]) -> Comp
     """Every panel stays in the page, so that its fields count whichever is showing."""
     return dmc.Tabs(
         [
-            dmc.TabsList([dmc.TabsTab(title, value=title) for title in panels]),
+            dmc.TabsList([dmc.TabsTab(title, value=tab_value(title)) for title in panels]),
             *(
-                dmc.TabsPanel(html.Div(list(parts), className="page"), value=title, pt="sm")
+                dmc.TabsPanel(
+                    html.Div(list(parts), className="page"), value=tab_value(title), pt="sm"
+                )
                 for title, parts in panels.items()
             ),
         ],
         id=tabs_id,
-        value=next(iter(panels)),
+        value=tab_value(next(iter(panels))),
         keepMountedMode="display-none",
         **REMEMBERED,
     )
+
+
+def tab_value(title: str) -> str:
+    """It becomes part of an HTML ID, which may hold no space."""
+    return re.sub(r"\W+", "-", title.lower())
 
 
 def folded(title: str, *children: Component | None, fold_id: str | None = None) -> Component:

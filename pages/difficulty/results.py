@@ -22,7 +22,7 @@ from pages._ui.labels import in_page_words
 from pages._ui.saving import SavePanel
 from pages._ui.shell import NAVIGATE
 from pages._ui.state import Store
-from pages._ui.widgets import button, download, live, problem, row
+from pages._ui.widgets import button, download, live, problem, row, tab_value
 from pages.difficulty import cached as core
 from pages.difficulty import options
 from pages.difficulty.cached import SiteSpec
@@ -121,7 +121,8 @@ def panels() -> dict[str, list[Component]]:
 @callback(Output("site-tabs", "value"), CHOSEN.input, State("site-tabs", "value"))
 def leave_empty_tabs(data: object, tab: str) -> Any:
     """Metrics alone give no dig list and no anomalies."""
-    return PUBLISHED if chosen_site(data).is_metrics and tab in (DIG_LIST, ANOMALIES) else no_update
+    is_empty = chosen_site(data).is_metrics and tab in map(tab_value, (DIG_LIST, ANOMALIES))
+    return tab_value(PUBLISHED) if is_empty else no_update
 
 
 @callback(_TO_INVERT.output, Output("site-job", "hidden"), CHOSEN.input)

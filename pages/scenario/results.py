@@ -29,7 +29,7 @@ from pages._ui.graph import figure
 from pages._ui.shell import aria
 from pages._ui.state import Store
 from pages._ui.undo import Undo
-from pages._ui.widgets import button, download, live, problem, row
+from pages._ui.widgets import button, download, live, problem, row, tab_value
 from pages.scenario import cached as core
 from pages.scenario.draft import DRAFT
 from pages.scenario.form import field_id, fields_at_fault, in_form_words, scenario_in_hand
@@ -173,7 +173,7 @@ def show_pins(pinned: object, data: object) -> list[Component | None]:
 @callback(Output("scenario-pairs", "children"), SETTLED.input, Input("scenario-tabs", "value"))
 def show_pairs(data: object, tab: str) -> list[Component] | None:
     """Twelve charts are slow to draw, so they wait until their tab is open."""
-    if tab != TWO_OBJECTS or (scenario := SETTLED.read(data)) is None:
+    if tab != tab_value(TWO_OBJECTS) or (scenario := SETTLED.read(data)) is None:
         return None
     caption = html.P(
         "As in Figures 6 and 7 of SERDP MR-2226: 99% intervals by this scenario's forecast method, "

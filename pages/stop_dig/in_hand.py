@@ -4,12 +4,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from dss_core.errors import InputError
-from dss_core.projects import units
+from dss_core.projects import store, units
 from dss_core.projects.history import Project, Revision
 from dss_core.stopdig import uploaded
 from dss_core.stopdig.joining import is_same_list
 from dss_core.stopdig.settings import ValidationDraw
 from dss_core.stopdig.uploaded import ListSpec
+from pages._ui.saving import actor
 from pages._ui.state import Store
 from pages._ui.undo import Undo
 
@@ -74,7 +75,12 @@ UNDO = Undo(IN_HAND)
 
 
 def in_hand(data: object) -> InHand:
-    return IN_HAND.read(data) or InHand()
+    """The unit is named as its project is now, and forgotten if this user may not open that."""
+    held = IN_HAND.read(data) or InHand()
+    if held.unit is None:
+        return held
+    name = store.name_of(actor(), held.unit.project_id)
+    return replace(held, unit=replace(held.unit, project_name=name) if name else None)
 
 
 def offer_undo(replaced: InHand) -> None:

@@ -35,6 +35,9 @@ def test_the_forecast_follows_the_form_and_survives(page, tmp_path):
     expect(page.locator("#scenario-link")).to_have_value(re.compile("per_hectare"))
     page.reload()
     expect(page.locator("#scenario-pinned")).to_contain_text("37mm and 60mm")
+    tab(page, "Two objects")
+    expect(page.locator("#scenario-pairs .card")).to_have_count(12)
+    tab(page, "ROC and pins")
 
     saved = read_scenario(Source("saved", download(page, "#scenario-save")))
     assert ([target.count for target in saved.toi], saved.neighbours.per_hectare) == (
@@ -87,6 +90,7 @@ def test_from_a_simulated_site_to_a_verdict(page, command, data, tmp_path):
     page.goto("/difficulty")
     upload(page, "site-upload", data / "published_sites.csv")
     expect(answer).to_contain_text("Pole Mtn is harder than")
+    expect(page.locator("#site-published")).to_be_visible()
     choose(page, "Site in focus", "Spencer N")
     expect(answer).to_contain_text("Spencer N is harder than")
     upload(page, "site-upload", tmp_path / "site.h5")
