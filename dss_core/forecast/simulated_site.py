@@ -10,7 +10,6 @@ from dss_core.arrays import Bools, Floats
 from dss_core.emi.forward import soundings
 from dss_core.errors import check_range
 from dss_core.forecast.field_survey import FieldSurvey
-from dss_core.forecast.performance import counts
 from dss_core.forecast.scenario import Imperfections, Scenario
 from dss_core.forecast.site_model import DIMENSIONS, SiteModel, site_model
 
@@ -30,7 +29,7 @@ class SimulatedSite:
     @classmethod
     def of(cls, scenario: Scenario, seed: int = 0) -> "SimulatedSite":
         check_range("seed", seed, 0, 2**32)
-        rng, n = np.random.default_rng(seed), sum(counts(scenario))
+        rng, n = np.random.default_rng(seed), scenario.n_anomalies
         sizes = [target.count for target in (*scenario.toi, *scenario.clutter)]
         places = rng.uniform(0, np.sqrt(n * 20), (2, n)).round(2)
         return cls(

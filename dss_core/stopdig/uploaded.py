@@ -63,7 +63,7 @@ def table(spec: ListSpec, index: int = 0) -> Table:
 
 
 def sheet_names(upload: Upload) -> list[str]:
-    """None for a file that is not a workbook, or cannot be opened as one."""
+    """Empty for a file that is not a workbook, or cannot be opened as one."""
     with suppress(InputError):
         if is_workbook(content := upload.source().content):
             return [*read_sheets(upload.name, content, MAX_ROWS)]

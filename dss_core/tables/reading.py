@@ -92,13 +92,6 @@ class Table:
         return f"{'rows' if len(numbers) > 1 else 'row'} {name_some(numbers)}"
 
 
-class AmbiguousSheetError(InputError):
-    def __init__(self, name: str, sheets: list[str]) -> None:
-        choices = name_some([f"'{sheet}'" for sheet in sheets])
-        super().__init__(f"{name} has tables on sheets {choices}. Choose one.", field="sheet")
-        self.sheets = sheets
-
-
 def plain(text: str) -> str:
     """Fold case, width, spacing and punctuation, so that 'Dig_Result ' equals 'dig result'."""
     return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
@@ -169,7 +162,8 @@ def _likely_sheet(file_name: str, merits: dict[str, Merit]) -> str:
     likely = [title for title, (known, _) in merits.items() if known >= enough]
     tables = [title for title in likely if merits[title][1] > 1]
     if len(tables) > 1:
-        raise AmbiguousSheetError(file_name, tables)
+        choices = name_some([f"'{title}'" for title in tables])
+        raise InputError(f"{file_name} has tables on sheets {choices}. Choose one.", field="sheet")
     return (tables or likely)[0]
 
 
