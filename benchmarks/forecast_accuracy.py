@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from dss_core.emi.library import built_in_items
 from dss_core.emi.noise import PRESETS
 from dss_core.emi.sensors import built_in_sensors
-from dss_core.forecast.performance import forecast
+from dss_core.forecast.forecasting import forecast
 from dss_core.forecast.presets import look_alike, two_objects
 from dss_core.forecast.scenario import Neighbours, Scenario, Target
 from dss_core.forecast.site_model import site_model
@@ -52,6 +52,7 @@ def random_scenarios(n):
             clutter,
             [*built_in_sensors()][len(found) % 4],
             noise=[*PRESETS][len(found) % 3],
+            features="L123",
             channels=(1, int(rng.integers(20, 43))),
             neighbours=Neighbours(rng.random(), (0.1, 0.4)),
         )

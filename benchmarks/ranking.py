@@ -25,8 +25,9 @@ from dss_core.forecast.formats.scenarios import write_scenario
 from dss_core.runtime.executor import limited_to
 from dss_core.stopdig.calibration import replay_verdict
 from dss_core.stopdig.sites import Truth
-from dss_core.survey.entry import Workup
+from dss_core.survey.entry import read_survey
 from dss_core.survey.ranked_list import RankingOptions
+from dss_core.survey.workup import Workup
 
 FIRST_SEED = 20_000  # the method was developed on surveys with lower seeds
 KINDS = {
@@ -53,7 +54,7 @@ def rank_survey(scenario, items, seed, folder):
     described.write_text(write_scenario(scenario))
     to_files = ("--out", soundings, "--truth", folder / "truth.csv", "--force")
     command("simulate-site", described, "--seed", seed, *to_files)
-    work = Workup(soundings, items=items, options=RankingOptions())
+    work = Workup(read_survey(soundings), items=items, options=RankingOptions())
     (folder / "L123.csv").write_bytes(work.rated.dig_list_file("L123.csv"))
     (folder / "classifier.csv").write_bytes(work.ranked().dig_list_file("classifier.csv"))
     soundings.unlink()

@@ -33,16 +33,19 @@ if TYPE_CHECKING:
     from dss_core.stopdig.settings import StopSettings, ValidationDraw
     from dss_core.stopdig.tail import StopAssessment, assess_stop
     from dss_core.survey.ddd import SiteMetrics
-    from dss_core.survey.entry import analyse_survey, read_survey
+    from dss_core.survey.decisions import Addition, Decisions, Override
+    from dss_core.survey.entry import analyse_survey, read_survey, units_factor
     from dss_core.survey.formats.metrics import read_metrics
     from dss_core.survey.inputs import Polarizabilities, Soundings, Survey
     from dss_core.survey.show.analysis import SurveyAnalysis
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = [
+    "Addition",
     "Buried",
     "Costs",
+    "Decisions",
     "DigFile",
     "Dipole",
     "Goal",
@@ -56,6 +59,7 @@ __all__ = [
     "MeasuredNoise",
     "Neighbours",
     "Normal",
+    "Override",
     "Polarizabilities",
     "RehearsedProject",
     "Scenario",
@@ -86,6 +90,7 @@ __all__ = [
     "rehearse_project",
     "scenario_from_survey",
     "simulate_sounding",
+    "units_factor",
     "validate_forecast",
 ]
 
@@ -132,6 +137,10 @@ _PUBLIC = {
     "SurveyAnalysis": "survey.show.analysis",
     "analyse_survey": "survey.entry",
     "read_survey": "survey.entry",
+    "units_factor": "survey.entry",
+    "Addition": "survey.decisions",
+    "Decisions": "survey.decisions",
+    "Override": "survey.decisions",
     "read_metrics": "survey.formats.metrics",
     "Polarizabilities": "survey.inputs",
     "Soundings": "survey.inputs",

@@ -30,6 +30,12 @@ def check_range(name: str, value: float, low: float, high: float) -> None:
         )
 
 
+def check_said(what: str, text: str, most: int = 1000) -> None:
+    """For a reason that goes on the record."""
+    if not 0 < len(text.strip()) <= most:
+        raise InputError(f"{what} needs 1 to {most:,} characters.")
+
+
 def look_up(field: str, name: str, options: Mapping[str, T]) -> T:
     """Find a name however it is spaced or capitalised: '37 MM' finds '37mm'."""
     for key, option in options.items():

@@ -30,8 +30,13 @@ _JOBS = {
         ),
         (
             "How hard is this data set?",
-            "From soundings to a difficulty rank and a dig list.",
+            "From soundings to its place among published sites.",
             "/difficulty",
+        ),
+        (
+            "Which anomalies are munitions?",
+            "Rank them, look at each, and make the dig list.",
+            "/classification",
         ),
         (
             "Can I trust that forecast?",

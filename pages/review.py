@@ -63,6 +63,7 @@ def layout(id: str | None = None, **_query: object) -> Component:
     )
     panels = {
         "Evidence": [live("review-evidence")],
+        "Data usability": [live("review-usability")],
         "Revisions": [live("review-revisions")],
         "Inputs, and how they were read": [live("review-inputs")],
         "Your reply": [_reply_fields(), live("review-history")],
@@ -133,7 +134,7 @@ def _opened(key: str) -> Review:
 @callback(
     *(
         Output(f"review-{name}", "children")
-        for name in ("record", "evidence", "revisions", "inputs", "history")
+        for name in ("record", "evidence", "usability", "revisions", "inputs", "history")
     ),
     *(
         Output(f"review-{name}", "disabled")
@@ -166,7 +167,14 @@ def show_review(key: str, _: object) -> tuple[Any, ...]:
         "comment": is_example,
         "export": is_example,
     }
-    shown = (record, evidence, card(revisions(steps)), inputs, card(view.history(review)))
+    shown = (
+        record,
+        evidence,
+        _usability(review),
+        card(revisions(steps)),
+        inputs,
+        card(view.history(review)),
+    )
     return *shown, *disabled.values()
 
 
@@ -182,6 +190,13 @@ def _evidence(verdict: ListVerdict) -> Component:
             charts(verdict.file, digs, result).get("roc"),
         ]
     )
+
+
+def _usability(review: Review) -> Component:
+    verdict = review.today.verdict
+    blocks = [*(verdict.usability.blocks() if verdict else []), *view.of_the_ranking(review)]
+    nothing = html.P("The list says nothing of its quality, and has no register of seeds.")
+    return cards(blocks) if blocks else nothing
 
 
 def _inputs(verdict: ListVerdict) -> Component:

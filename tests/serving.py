@@ -66,6 +66,22 @@ def settled(page):
     page.evaluate("uxoFreshness.until(() => !uxoFreshness.pending().length)")
 
 
+def create_project(page, name, who):
+    go(page, "Projects")
+    page.get_by_label("Your name").fill(who)
+    page.get_by_label("New project").fill(name)
+    page.click("#project-create")
+    expect(page.locator("#project-overview")).to_contain_text("no dig list yet")
+
+
+def save_to_project(page, prefix, name):
+    if not page.locator(f"#{prefix}-to-project").is_visible():
+        page.get_by_role("button", name="Save to a project").click()
+    page.fill(f"#{prefix}-save-as", name)
+    page.click(f"#{prefix}-to-project")
+    expect(page.locator(f"#{prefix}-saved")).to_contain_text("Open the project")
+
+
 def pdf_text(pdf):
     pages = pypdf.PdfReader(io.BytesIO(pdf)).pages
     return " ".join(word for page in pages for word in page.extract_text().split())

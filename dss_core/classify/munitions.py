@@ -1,7 +1,8 @@
 """The munitions to look for, and what a site's plain matches say of their mix, depth and spread."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import ndtri
@@ -10,11 +11,13 @@ from dss_core.arrays import Bools, Floats, Ints
 from dss_core.classify.likelihood import Spread, agreement
 from dss_core.classify.sources import Sources
 from dss_core.classify.windows import Windows
+from dss_core.emi.library import built_in_items
+from dss_core.errors import InputError
 
 # How far a fitted munition strays from its library entry, by its own variation and the fit's.
 AS_FITTED = Spread(size=0.22, axis=0.13, decay=0.06, rest=0.06)
 _LOOSELY = Spread(size=0.35, axis=0.18, decay=0.08, rest=0.06)
-_PLAIN_CHI_SQUARE, _CLEAR_SIGNAL = 14, 25  # of a plain match's 18 values, and over their errors
+_PLAIN_CHI_SQUARE, CLEAR_SIGNAL = 14, 25  # of a plain match's 18 values, and over their errors
 _LOOSE_CHI_SQUARE, _USUAL_SIZE_SPREAD, _MOST_VARIATION = 10, 0.2, 2
 
 _FEW_MATCHES = 3
@@ -35,6 +38,21 @@ class Library:
     is_named: bool = True  # False where `expected` is merely everything that is known
     of_a_37mm: Floats | None = None  # for a scale of length; None where the units are unknown
     depths_m: Mapping[str, float] = field(default_factory=dict)  # clearance depths set by the user
+    dug_up: tuple[str, ...] = ()  # of `expected`: found at this site, so never taken for clutter
+
+    @classmethod
+    def around(
+        cls, expected: dict[str, Floats], time_ms: Floats, to_built_in: float | None
+    ) -> "Library":
+        """The classifier also watches for the built-in munitions that were not chosen."""
+        known = {}
+        if to_built_in is not None:
+            with suppress(InputError):  # the gates lie outside their curves
+                known = {
+                    n: item.curves(time_ms) / to_built_in for n, item in built_in_items().items()
+                }
+        others = {name: curves for name, curves in known.items() if name not in expected}
+        return cls(expected, others, of_a_37mm=known.get("37mm"))
 
 
 @dataclass(frozen=True)
@@ -65,6 +83,43 @@ class Munitions:
         return int(self.sizes[: self.n_expected].argmin())
 
 
+@dataclass(frozen=True)
+class Items:
+    """All that may be seeded, as in `Munitions`, before any of a site's matches are known."""
+
+    names: list[str]
+    n_expected: int
+    by_gate: Floats
+    curves: Floats
+    sizes: Floats  # over a 37mm's
+
+    @classmethod
+    def of(cls, library: Library, windows: Windows) -> "Items":
+        known = np.array([*library.expected.values(), *library.others.values()])
+        largest = known[windows.of_curves(known).sum(axis=(1, 2)).argmax()]
+        by_gate = np.concatenate([known, np.multiply.outer(_LARGER_BY, largest)])
+        by_gate, n_expected = _in_order(by_gate, windows), len(library.expected)
+        curves = windows.of_curves(by_gate)
+        sizes = curves[:, 0].sum(axis=1)
+        if library.of_a_37mm is None:  # then the smallest munition is taken for one
+            sizes /= sizes[:n_expected].min()
+        else:
+            sizes /= windows.of_curves(library.of_a_37mm)[0].sum()
+        names = [*library.expected, *library.others, *(LARGE_OBJECT for _ in _LARGER_BY)]
+        return cls(names, n_expected, by_gate, curves, sizes)
+
+    def shares(self, seen_m: Sequence[Floats]) -> Floats:
+        """`seen_m` holds the depths of each item's plain matches."""
+        is_expected = np.arange(len(self.names)) < self.n_expected
+        return _shares(np.array([*map(len, seen_m)]), self.sizes, is_expected)
+
+    def depths_m(self, seen_m: Sequence[Floats], set_m: Mapping[str, float]) -> Floats:
+        each = zip(self.names, seen_m, self.sizes, strict=True)
+        return np.array(
+            [set_m.get(name) or _default_depth_m(seen, size) for name, seen, size in each]
+        )
+
+
 def munitions_at(sources: Sources, windows: Windows, library: Library) -> Munitions:
     """Read the site's own plain matches, which are most of its munitions."""
     expected, others = library.expected, library.others
@@ -72,36 +127,22 @@ def munitions_at(sources: Sources, windows: Windows, library: Library) -> Muniti
         unlikely = _lost_among_clutter(sources, windows, library)
         others = others | {name: expected[name] for name in unlikely}
         expected = {name: curves for name, curves in expected.items() if name not in unlikely}
-    known = np.array([*expected.values(), *others.values()])
-    largest = known[windows.of_curves(known).sum(axis=(1, 2)).argmax()]
-    by_gate = _in_order(np.concatenate([known, np.multiply.outer(_LARGER_BY, largest)]), windows)
-    names = [*expected, *others, *(LARGE_OBJECT for _ in _LARGER_BY)]
-    curves, is_expected = windows.of_curves(by_gate), np.arange(len(names)) < len(expected)
-
-    sizes = curves[:, 0].sum(axis=1)
-    if library.of_a_37mm is None:  # then the smallest munition is taken for one
-        sizes /= sizes[is_expected].min()
-    else:
-        sizes /= windows.of_curves(library.of_a_37mm)[0].sum()
-    match = _best_match(sources, windows, curves[is_expected], AS_FITTED)
+    items = Items.of(replace(library, expected=expected, others=others), windows)
+    sought = items.curves[: items.n_expected]
+    match = _best_match(sources, windows, sought, AS_FITTED)
     is_plain = match.chi_square < _PLAIN_CHI_SQUARE
-    n_matches = np.bincount(match.item[is_plain], minlength=len(names))
-    seen_m = [match.depth_m[is_plain & (match.item == item)] for item in range(len(names))]
-    depth_m = [
-        library.depths_m.get(name) or _default_depth_m(seen, size)
-        for name, seen, size in zip(names, seen_m, sizes, strict=True)
-    ]
+    seen_m = [match.depth_m[is_plain & (match.item == item)] for item in range(len(items.names))]
     return Munitions(
-        names=names,
-        n_expected=len(expected),
-        by_gate=by_gate,
-        curves=curves,
-        share=_shares(n_matches, sizes, is_expected),
-        depth_m=np.array(depth_m),
-        depth_is_set=np.array([name in library.depths_m for name in names]),
-        length_m=np.minimum(_LENGTH_OF_A_37MM_M * np.cbrt(sizes), _LONGEST_M),
-        n_matches=n_matches,
-        variation=_variation(_best_match(sources, windows, curves[is_expected], _LOOSELY)),
+        names=items.names,
+        n_expected=items.n_expected,
+        by_gate=items.by_gate,
+        curves=items.curves,
+        share=items.shares(seen_m),
+        depth_m=items.depths_m(seen_m, library.depths_m),
+        depth_is_set=np.array([name in library.depths_m for name in items.names]),
+        length_m=np.minimum(_LENGTH_OF_A_37MM_M * np.cbrt(items.sizes), _LONGEST_M),
+        n_matches=np.array([*map(len, seen_m)]),
+        variation=_variation(_best_match(sources, windows, sought, _LOOSELY)),
         is_plain_match=is_plain,
         may_be_munition=match.chi_square < 2 * _PLAIN_CHI_SQUARE,
     )
@@ -155,7 +196,7 @@ def _lost_among_clutter(sources: Sources, windows: Windows, library: Library) ->
     lost = []
     for name, by_gate in library.expected.items():
         curves = windows.of_curves(_in_order(by_gate, windows))
-        if curves.sum() > half_a_37mm or name in library.depths_m:
+        if curves.sum() > half_a_37mm or name in (*library.depths_m, *library.dug_up):
             continue
         own, *decoys = (
             np.sum(
@@ -181,7 +222,7 @@ class _Match:
 
 def _best_match(sources: Sources, windows: Windows, curves: Floats, spread: Spread) -> _Match:
     found = agreement(sources.curves, sources.std, curves, windows.log_time, spread)
-    is_clear = (sources.clearness > _CLEAR_SIGNAL)[..., None]
+    is_clear = (sources.clearness > CLEAR_SIGNAL)[..., None]
     chi_square = np.where(is_clear, found.chi_square, np.inf)
     likeliest = np.where(is_clear, found.log_likelihood, -np.inf).reshape(len(sources), -1)
     best_object, item = np.divmod(likeliest.argmax(axis=1), len(curves))

@@ -9,10 +9,9 @@ from dss_core.arrays import Floats, Ints
 from dss_core.classify.features import Matches
 from dss_core.classify.likelihood import Spread, agreement, soft_log
 from dss_core.classify.munitions import Munitions
-from dss_core.classify.sources import MODEL, Sources
+from dss_core.classify.sources import Sources
 
 _ROUGHLY = Spread(size=0.4, axis=0.3, decay=0.15, rest=0.1)
-_MOSTLY_ONE = 0.05  # of the energy, that a single object leaves unexplained
 _SURE_LOG_ODDS, _SOME_LOG_ODDS = 10, 3
 _SMALLER, _FASTER, _LOPSIDED = -0.7, -0.7, 0.35  # differences of ln L
 
@@ -47,7 +46,7 @@ def explain(
     log_time: Floats,
     scores: Floats,
 ) -> Explanation:
-    each, main = np.arange(len(sources)), _largest_near_the_flag(sources)
+    each, main = np.arange(len(sources)), sources.of_the_flag()
     curves, std = sources.curves[each, main], sources.std[each, main]
     nearest = agreement(curves, std, munitions.curves, log_time, _ROUGHLY).chi_square.argmin(axis=1)
 
@@ -75,14 +74,3 @@ def explain(
         reason=np.select([*cases.values()], [*cases], Reason.NO_MATCH),
         reason_item=item,
     )
-
-
-def _largest_near_the_flag(sources: Sources) -> Ints:
-    """A long item under the sensor is fitted as several pieces, so one object is tried first."""
-    surely = np.maximum(sources.curves - 3 * sources.std, 0)[:, :, 0, :3].sum(axis=-1)
-    if np.isnan(sources.misfit).all():  # fitted elsewhere: no places, and no models
-        return np.asarray(np.nan_to_num(surely, nan=-1).argmax(axis=1))
-    offset_m = np.hypot(sources.places_m[..., 0], sources.places_m[..., 1])
-    is_supported = sources.n_objects[:, None] - 1 == MODEL
-    largest = np.where(is_supported, surely * np.exp(-((offset_m / 0.3) ** 2)), -1).argmax(axis=1)
-    return np.where(sources.unexplained[:, 0] < _MOSTLY_ONE, 0, largest)

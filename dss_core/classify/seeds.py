@@ -15,9 +15,9 @@ from dss_core.runtime.executor import run_briefly
 
 # Standard deviations of ln L about the library entry. One seed in seven has twice these.
 _SIZE, _AXIS, _DECAY, _WIDE_SHARE, _BOUND = 0.15, 0.075, 0.04, 0.15, 2.5
-_UNEXPECTED_WIDER = 1.5  # an item that nobody named is known less well
+UNEXPECTED_WIDER = 1.5  # an item that nobody named is known less well
 _GAIN_ERROR = 0.01
-_KEEPS_ITS_OBJECT = 0.05  # of hosts: a munition straight under clutter
+KEEPS_ITS_OBJECT = 0.05  # of hosts: a munition straight under clutter
 # An item with no share is only watched for, and need be recognised only where it is plain.
 _WATCHED_SHARE, _WATCHED_DEPTH_M = 0.01, 0.15
 _OFFSET_JITTER_M = 0.02
@@ -177,25 +177,30 @@ def _posed(
     return Seeds(
         item=item,
         host=rng.choice(hosts, n),
-        keeps_object=rng.random(n) < _KEEPS_ITS_OBJECT,
+        keeps_object=rng.random(n) < KEEPS_ITS_OBJECT,
         depth_m=depth_m,
         weight=weight,
         places_m=np.stack([centre_m - to_a_dipole_m, centre_m + to_a_dipole_m], axis=1),
         axes=axes,
-        departure=_departures(munitions, item, rng),
+        departure=departures(_widths(munitions, item), rng),
         currents=rng.normal(1, _GAIN_ERROR, (n, site.sensor.n_transmitters)),
         gains=rng.normal(1, _GAIN_ERROR, (n, len(site.sensor.receiver_axes))),
     )
 
 
-def _departures(munitions: Munitions, item: Ints, rng: np.random.Generator) -> Floats:
-    n = len(item)
+def _widths(munitions: Munitions, item: Ints) -> Floats:
+    """A factor on how far each item's seeds stray from its library entry."""
+    return munitions.variation * np.where(item < munitions.n_expected, 1, UNEXPECTED_WIDER)
+
+
+def departures(width: Floats, rng: np.random.Generator) -> Floats:
+    """As `Seeds.departure`."""
+    n = len(width)
 
     def bounded_normal(size: int) -> Floats:
         return rng.standard_normal((n, size)).clip(-_BOUND, _BOUND)
 
-    width = munitions.variation * np.where(rng.random(n) < _WIDE_SHARE, 2, 1)
-    width = width * np.where(item < munitions.n_expected, 1, _UNEXPECTED_WIDER)
+    width = width * np.where(rng.random(n) < _WIDE_SHARE, 2, 1)
     offset = _SIZE * bounded_normal(1) + _AXIS * bounded_normal(3)
     slope = _DECAY * np.repeat(bounded_normal(1), 3, axis=1)
     return np.asarray(width[:, None, None] * np.stack([offset, slope], axis=-1))

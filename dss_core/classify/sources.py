@@ -18,6 +18,10 @@ MODEL, OBJECT = np.tril_indices(3)  # the six objects of the one-, two- and thre
 MODEL_ERROR = 0.015  # of the signal: no real sensor or object follows the dipole model closer
 _ERROR_ELSEWHERE = 0.1  # of the largest axis: for a location whose error we cannot know
 _FLAG_RADIUS_M = 0.25  # an object this far from the sensor's centre is less likely the flag's own
+_NEAR_M, _FAR_LARGER = 0.3, 2
+_ONE_PIECE_M = 0.12  # an object further than this from the one-object fit is no piece of it
+_WELL_PLACED = 0.4  # the error that an object's location adds to its size, as a share
+_MOSTLY_ONE = 0.05  # of the energy, that a single object leaves unexplained
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,25 @@ class Sources:
 
     def of_main(self, values: Floats) -> Floats:
         return np.asarray(values[np.arange(len(self)), self.main])
+
+    def of_the_flag(self) -> Ints:
+        """The object to report: the largest near the sensor, or a far larger, well-placed one.
+
+        A long item under the sensor is fitted as several pieces, so one object is tried first.
+        """
+        surely = np.maximum(self.curves - 3 * self.std, 0)[:, :, 0, :3].sum(axis=-1)
+        if np.isnan(self.misfit).all():  # fitted elsewhere: no places, and no models
+            return np.asarray(np.nan_to_num(surely, nan=-1).argmax(axis=1))
+        offset_m = np.hypot(self.places_m[..., 0], self.places_m[..., 1])
+        nearness = np.exp(-((offset_m / _NEAR_M) ** 2))
+        is_well_placed = (self.shift_std < _WELL_PLACED * self.curves)[:, :, 0, 0]
+        nearness = np.maximum(nearness, is_well_placed / _FAR_LARGER)
+        is_supported = self.n_objects[:, None] - 1 == MODEL
+        largest = np.where(is_supported, surely * nearness, -1).argmax(axis=1)
+        at = np.arange(len(self)), largest
+        apart_m = np.linalg.norm(self.places_m[at] - self.places_m[:, 0], axis=1)
+        is_another = (offset_m[at] > _NEAR_M) & (apart_m > _ONE_PIECE_M)
+        return np.where((self.unexplained[:, 0] < _MOSTLY_ONE) & ~is_another, 0, largest)
 
 
 def fit_sources(sensor: Sensor, windows: Windows, data: Floats) -> Sources:

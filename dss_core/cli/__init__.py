@@ -22,6 +22,8 @@ _COMMANDS = {
     "validate": "check a forecast against simulated inversions",
     "rehearse": "simulate whole projects, from the soundings to a stop",
     "difficulty": "rate a site's difficulty, and rank its anomalies",
+    "classify": "rank anomalies, look at them, and record your decisions",
+    "units": "find the factor to the built-in units, from a known item",
     "simulate-site": "write synthetic soundings and their ground truth",
     "detectability": "say what one operating point implies",
     "verify": "recompute the submissions in a project file",

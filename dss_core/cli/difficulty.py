@@ -6,24 +6,24 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from dss_core import __version__
-from dss_core.cli import options
+from dss_core.cli import options, survey_options
 from dss_core.cli.output import print_blocks, print_json, showing_progress, wait_for_kernels
-from dss_core.emi.formats import is_sensor_file
 from dss_core.forecast.entry import scenario_from_survey
 from dss_core.forecast.formats.scenarios import write_scenario
 from dss_core.forecast.show.summary import toi_estimated
 from dss_core.runtime.executor import limited_to
 from dss_core.runtime.outputs import check_outputs, write_files, writing_whole
 from dss_core.survey.ddd import FalseAlarmModel, SiteMetrics, category
-from dss_core.survey.entry import Workup, read_survey
+from dss_core.survey.entry import read_survey
 from dss_core.survey.formats.columns import Kind, kind_of
 from dss_core.survey.formats.metrics import read_metrics
-from dss_core.survey.ranked_list import CHOICES, RankingOptions
+from dss_core.survey.ranked_list import RankingOptions
 from dss_core.survey.show import difficulty as view
 from dss_core.survey.show import ranking, site_analysis
 from dss_core.survey.show.analysis import SurveyAnalysis
 from dss_core.survey.show.report import difficulty_report
 from dss_core.survey.site import ChannelCheck
+from dss_core.survey.workup import Workup
 from dss_core.tables.reading import Source
 
 _FOR_SEEDS = ("--clearance-depth", "--seeded-soundings", "--scores")
@@ -35,21 +35,6 @@ _FOR_ANOMALIES = ("--item", "--to-built-in", "--library", "--results", "--dig-li
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="metrics, polarizabilities or soundings")
-    add("--sensor", help="a built-in sensor's name, or a TOML file (as the file says)")
-    add("--height", type=float, metavar="M", help="of the sensor (as the file says)")
-    add(
-        "--item",
-        action="append",
-        default=[],
-        help="a built-in munition to look for; may be repeated (all)",
-    )
-    add(
-        "--to-built-in",
-        type=float,
-        metavar="FACTOR",
-        help="from the file's units to the built-in ones",
-    )
-    add("--library", type=Path, metavar="FILE", help="your own munitions, in the file's units")
     add("--results", type=Path, metavar="FILE", help="ground truth, to check the ranking")
     add("--dig-list", type=Path, metavar="FILE", help="write the ranking, as .csv or .xlsx")
     add("--scenario", type=Path, metavar="FILE", help="write the site's noise and depths as TOML")
@@ -59,18 +44,8 @@ def add_options(parser: ArgumentParser) -> None:
     options.add_workers(parser)
     options.add_scheduler(parser)
 
-    add = parser.add_argument_group("the ranking").add_argument
-    add("--ranking", choices=CHOICES, help=f"or one of the report's matches ({CHOICES[0]})")
-    add("--channels", type=int, nargs=2, metavar=("FIRST", "LAST"), help="for a match (automatic)")
-    add(
-        "--clearance-depth",
-        type=_item_and_depth,
-        action="append",
-        default=[],
-        metavar="ITEM=M",
-        help="how deep to seed a munition; may be repeated (past its deepest match)",
-    )
-    add("--seed", type=int, help=f"fixes the synthetic seeds ({RankingOptions().random_seed})")
+    survey_options.add_reading(parser)
+    survey_options.add_ranking(parser)
 
     add = parser.add_argument_group("with another classifier").add_argument
     add("--seeded-soundings", type=Path, metavar="FILE.h5", help="write the seeds' soundings")
@@ -78,17 +53,17 @@ def add_options(parser: ArgumentParser) -> None:
     add("--toi-score", choices=("high", "low"), help="TOI-like end of those scores")
 
 
-def _item_and_depth(text: str) -> tuple[str, float]:
-    item, depth = options.pair(text)
-    return item, float(depth.replace(",", "."))
-
-
 def run(args: Namespace) -> None:
     kind = kind_of(args.file, args.file.name)
     _refuse_what_does_not_apply(args, kind)
-    sensor_file = Path(args.sensor) if is_sensor_file(args.sensor) else None
     check_outputs(
-        reads=[args.file, args.library, args.results, args.scores, sensor_file],
+        reads=[
+            args.file,
+            args.library,
+            args.results,
+            args.scores,
+            survey_options.sensor_file(args),
+        ],
         writes=[args.dig_list, args.scenario, args.report, args.seeded_soundings],
         force=args.force,
     )
@@ -136,17 +111,11 @@ def _rate_survey(args: Namespace) -> None:
     survey = read_survey(
         args.file, sensor=args.sensor, height_m=args.height, to_built_in=args.to_built_in
     )
-    choices = RankingOptions(
-        method=args.ranking or RankingOptions().method,
-        channels=tuple(args.channels) if args.channels else None,
-        clearance_depths_m=dict(args.clearance_depth),
-        random_seed=args.seed or RankingOptions().random_seed,
-    )
     work = Workup(
         survey,
         items=args.item,
         library=args.library,
-        options=choices,
+        options=survey_options.ranking(args, RankingOptions()),
         run=showing_progress("Inverting"),
     )
     wait_for_kernels()
@@ -166,7 +135,8 @@ def _rate_survey(args: Namespace) -> None:
     _write(args, work, analysis, check)
     if args.json:
         print_json(
-            _survey_record(analysis, check) | (_ranking_record(analysis) if is_ranked else {})
+            _survey_record(analysis, check)
+            | (survey_options.ranking_record(analysis) if is_ranked else {})
         )
     elif is_ranked:
         areas = site_analysis.areas_before_and_after(check) if check else None
@@ -200,13 +170,6 @@ def _write(
         if args.seeded_soundings:
             work.write_seeded_soundings(stack.enter_context(writing_whole(args.seeded_soundings)))
         write_files(files)
-
-
-def _ranking_record(analysis: SurveyAnalysis) -> dict[str, object]:
-    ranked = analysis.ranked
-    seeds = ranked.seeds and {k: v for k, v in vars(ranked.seeds).items() if k != "share"}
-    training = [analysis.site.ids[anomaly] for anomaly in ranked.look_alikes]
-    return {"ranking": ranked.method, "training_digs": training, "synthetic_seeds": seeds}
 
 
 def _survey_record(analysis: SurveyAnalysis, check: ChannelCheck | None) -> dict[str, object]:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dss_core import __version__
 from dss_core.cli import options
 from dss_core.cli.output import print_blocks, print_json, showing_progress, wait_for_kernels
-from dss_core.forecast.design import Design
+from dss_core.forecast.design import meets_goal
 from dss_core.forecast.entry import SiteForecast, forecast_site, search_designs
+from dss_core.forecast.forecasting import Forecast
 from dss_core.forecast.formats.scenarios import files_of, load_scenario
 from dss_core.forecast.show import summary as view
 from dss_core.runtime.executor import limited_to
@@ -49,8 +50,11 @@ def run(args: Namespace) -> None:
             print_blocks([*result.blocks(), searched])
 
 
-def _record(result: SiteForecast, designs: Sequence[Design]) -> dict[str, object]:
+def _record(result: SiteForecast, designs: Sequence[Forecast]) -> dict[str, object]:
     return {
+        "digs_to_be_sure": result.proof.digs.mean if result.proof.holds else None,
+        "cost_to_be_sure": result.proof.digs.cost if result.proof.holds else None,
+        "ranking": result.scenario.features,
         "auc": result.curve.area,
         "digs": result.find_all.mean,
         "cost": result.find_all.cost,
@@ -72,7 +76,9 @@ def _record(result: SiteForecast, designs: Sequence[Design]) -> dict[str, object
         "designs": [
             {
                 "design": view.summary(design.scenario),
-                "meets_goal": design.meets_goal,
+                "meets_goal": meets_goal(design),
+                "digs_to_be_sure": design.proof.digs.mean if design.proof.holds else None,
+                "cost_to_be_sure": design.proof.digs.cost if design.proof.holds else None,
                 "digs": design.find_all.mean,
                 "cost": design.find_all.cost,
             }

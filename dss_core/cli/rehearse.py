@@ -39,6 +39,8 @@ def run(args: Namespace) -> None:
             "digs": result.to_be_sure.mean,
             "cost": result.to_be_sure.cost,
             "cost_of_digging_all": scenario.cost_of_digging_all,
+            "digs_forecast": result.forecast.proof.digs.mean,
+            "agreement": result.agreement,
             "missed": result.n_missed,
             "projects": result.projects,
             "seed": args.seed,

@@ -10,9 +10,10 @@ from dss_core.cli.output import print_blocks, print_json, say
 from dss_core.errors import InputError
 from dss_core.runtime.outputs import check_outputs, write_files
 from dss_core.stopdig.entry import assess_list, read_with_answers
-from dss_core.stopdig.formats.choices import EVERY_CONFLICT
+from dss_core.stopdig.formats.choices import EVERY_CONFLICT, Correction
 from dss_core.stopdig.settings import CONFIDENCE, StopSettings, ValidationDraw
 from dss_core.stopdig.show.settings import NUMBERS
+from dss_core.stopdig.show.usability import OBJECTIVES
 from dss_core.tables.reading import Source
 
 
@@ -40,7 +41,7 @@ def add_options(parser: ArgumentParser) -> None:
         "--results-column",
         type=options.pair,
         metavar="[FILE:]ROLE=HEADER",
-        help="id, result, find, dug, seed, unit or ignore",
+        help="id, result, find, item, depth, dug, seed, unit or ignore",
         **many,
     )
     add(
@@ -58,6 +59,7 @@ def add_options(parser: ArgumentParser) -> None:
     groups = {
         "goal": group,
         "checklist": parser.add_argument_group("checklist and validation digs"),
+        "quality": parser.add_argument_group("data usability"),
     }
     for name, setting in NUMBERS.items():
         groups[setting.group].add_argument(
@@ -72,12 +74,24 @@ def add_options(parser: ArgumentParser) -> None:
     add("--validation-seed", metavar="SEED", help="the regulator's seed for the random sample")
     add("--validation-after", type=int, metavar="RANK", help="draw from the ranks after this one")
     add("--validation-sample", type=Path, metavar="FILE", help="write the sample, as .csv or .xlsx")
+    add = groups["quality"].add_argument
+    add("--seeds", type=Path, metavar="FILE", help="the register of planted seeds")
+    add("--excuse", nargs=2, metavar=("TYPE", "REASON"), help="why the library lacks it", **many)
+    add(
+        "--correction",
+        nargs=3,
+        metavar=("OBJECTIVE", "CAUSE", "CORRECTION"),
+        help=f"for a failure of {', '.join(OBJECTIVES)}",
+        **many,
+    )
 
 
 def run(args: Namespace) -> None:
     paths = [args.list, *args.results]
     check_outputs(
-        reads=paths, writes=[args.next_digs, args.validation_sample, args.report], force=args.force
+        reads=[*paths, args.seeds],
+        writes=[args.next_digs, args.validation_sample, args.report],
+        force=args.force,
     )
     settings = _settings(args)
     answers = replace(
@@ -89,8 +103,11 @@ def run(args: Namespace) -> None:
         ],
         whole_list=args.whole_list,
         n_anomalies=args.anomalies,
+        excused_types=args.excuse,
+        corrections={name: Correction(*said) for name, *said in args.correction},
     )
-    file = read_with_answers([Source.from_path(path) for path in paths], answers)
+    register = Source.from_path(args.seeds) if args.seeds else None
+    file = read_with_answers([Source.from_path(path) for path in paths], answers, register)
     verdict = assess_list(file, settings, as_of=args.as_of)
 
     outputs = {}

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from dss_core import __version__
 from dss_core.cli import options
-from dss_core.cli.output import print_json, say
+from dss_core.cli.output import print_json, say, showing_progress, wait_for_kernels
 from dss_core.errors import InputError
-from dss_core.projects.exchange import open_export
+from dss_core.projects.exchange import Export, open_export
 from dss_core.projects.history import Submission
+from dss_core.projects.rankings import repeat
 from dss_core.projects.review import Recomputed, Review
 from dss_core.projects.show.review import (
     difference_lines,
@@ -21,6 +22,14 @@ from dss_core.stopdig.show.wording import summary
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="an exported project")
+    parser.add_argument(
+        "--soundings",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="also rank these again, as the project's records say; may be repeated",
+    )
     options.add_json(parser)
 
 
@@ -34,16 +43,29 @@ def run(args: Namespace) -> int:
         if not reviews:
             raise InputError(f"{args.file.name} holds no submission to verify.")
         checked = [(review, review.recompute()) for review in reviews]
-        all_reproduced = all(today.is_reproduced for _, today in checked)
+        rankings = _ranked_again(export, args.soundings) if args.soundings else {}
+        all_reproduced = all(today.is_reproduced for _, today in checked) and all(rankings.values())
         if args.json:
             records = [_record(*each) for each in checked]
             print_json(
-                {"reproduced": all_reproduced, "submissions": records, "version": __version__}
+                {
+                    "reproduced": all_reproduced,
+                    "submissions": records,
+                    "rankings": rankings,
+                    "version": __version__,
+                }
             )
         else:
             for each in checked:
                 _tell(*each)
+            for sha256, is_repeated in rankings.items():
+                say(f"The ranking {sha256[:12]}: {'repeated' if is_repeated else 'DIFFERS'}")
     return 0 if all_reproduced else 1
+
+
+def _ranked_again(export: Export, soundings: list[Path]) -> dict[str, bool]:
+    wait_for_kernels()
+    return repeat(export.project, export.content, soundings, showing_progress("Inverting"))
 
 
 def _record(review: Review, today: Recomputed) -> dict[str, object]:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from dss_core.arrays import Floats, Ints
 
 Tone = Literal["good", "caution", "bad", "neutral"]
+Symbol = Literal["circle", "square", "diamond", "triangle-up", "x"]
 
 # After Okabe and Ito, so that colour-blind readers can tell them apart on light and dark.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY = (
@@ -80,7 +81,7 @@ class Series:
     y: ArrayLike
     color: str = BLUE
     y2: ArrayLike | None = None
-    symbol: Literal["circle", "square", "diamond", "triangle-up", "x"] = "circle"
+    symbol: Symbol = "circle"
     labels: Sequence[str] | None = None
 
 
@@ -96,7 +97,34 @@ class Chart:
     wide: bool = False
 
 
-Block = Answer | Listing | Chart
+@dataclass(frozen=True)
+class Line:
+    """Its values in every panel, as (panel, x). NaN breaks it."""
+
+    kind: Literal["line", "dashed", "dots"]
+    name: str
+    color: str
+    y: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class Panels:
+    """Many small plots that share their axes, which must have limits. A row holds `n_columns`."""
+
+    title: str
+    x: Axis
+    y: Axis
+    at: Floats  # the x of every line
+    lines: Sequence[Line]
+    n_columns: int
+    headings: Sequence[str]  # one for each panel; it may have several lines
+    cut_offs: Floats | None = None  # an x to rule in each panel
+    is_flagged: Sequence[bool] = ()  # framed in red
+    caption: str = ""
+    wide: bool = True
+
+
+Block = Answer | Listing | Chart | Panels
 Sections = Sequence[tuple[str, Sequence[Block | str | None]]]  # headings, each with its content
 
 

@@ -10,7 +10,8 @@ import msgspec
 import typst
 
 from dss_core import __version__
-from dss_core.display.blocks import Block, Chart, Sections
+from dss_core.display import panels
+from dss_core.display.blocks import Block, Chart, Panels, Sections
 from dss_core.display.figures import svg
 
 
@@ -47,8 +48,14 @@ def _items(blocks: Sequence[Block | str | None]) -> list[object]:
             ]
             items.append({"kind": "charts", "charts": charts})
         else:
-            items += [
-                b if isinstance(b, str) else {"kind": type(b).__name__.lower(), **vars(b)}
-                for b in run
-            ]
+            items += map(_item, run)
     return items
+
+
+def _item(block: Block | str) -> object:
+    if isinstance(block, Panels):
+        drawn = {"title": block.title, "caption": block.caption, "svg": panels.svg(block)}
+        return {"kind": "panels", **drawn}
+    return (
+        block if isinstance(block, str) else {"kind": type(block).__name__.lower(), **vars(block)}
+    )

@@ -46,6 +46,12 @@
       )
     }
   })
+} else if item.kind == "panels" {
+  block(breakable: false, above: 1.5em, {
+    par(strong(item.title))
+    image(bytes(item.svg), width: 100%, alt: item.title)
+    soft(item.caption)
+  })
 } else {
   grid(columns: (1fr, 1fr), column-gutter: 14pt, row-gutter: 14pt, ..item.charts.map(chart => block(breakable: false, {
     par(strong(chart.title))

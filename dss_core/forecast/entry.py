@@ -8,10 +8,10 @@ from dss_core.display.blocks import Block
 from dss_core.display.notebook import Shown
 from dss_core.errors import InputError
 from dss_core.forecast import design, sweeps
+from dss_core.forecast.forecasting import Forecast, forecast
 from dss_core.forecast.formats.scenarios import load_scenario, plain_data
 from dss_core.forecast.from_survey import scenario_from_site
-from dss_core.forecast.performance import Forecast, forecast
-from dss_core.forecast.proof import Proof, digs_to_prove
+from dss_core.forecast.library_match import by_a_match
 from dss_core.forecast.scenario import Scenario
 from dss_core.forecast.show import frames, summary
 from dss_core.forecast.show import validation as validation_view
@@ -32,16 +32,12 @@ class SiteForecast(Forecast, Shown):
 
     Attributes
     ----------
+    proof : its `digs` are the digs and cost to be sure, by Stop-dig and its checklist.
     curve : the ROC, with its `area`.
     find_all, find_most : the digs and cost to find every TOI, and to find 99% of them.
     cost_of_digging_all : what classification is measured against.
     too_deep : the munitions that may lie below their depth of detection.
     """
-
-    @cached_property
-    def proof(self) -> Proof:
-        """The digs to be sure, by the stop-dig verdict, that every TOI has been found."""
-        return digs_to_prove(self)
 
     @cached_property
     def reaches(self) -> list[sweeps.Reach]:
@@ -60,7 +56,7 @@ class SiteForecast(Forecast, Shown):
 
     def costs(self) -> "pd.DataFrame":
         """A row for each aim: `digs`, the range at 9 sites in 10, `cost` and `saving`."""
-        return frames.costs(self, self.proof)
+        return frames.costs(self)
 
     def depths(self) -> "pd.DataFrame":
         """A row for each munition: `lies_to_m`, `detection_m` and `classification_m`."""
@@ -72,13 +68,13 @@ class SiteForecast(Forecast, Shown):
 
     def report(self) -> bytes:
         """The PDF."""
-        return forecast_report(self, self.proof, self.reaches, self.by_clearance_depth)
+        return forecast_report(self, self.reaches, self.by_clearance_depth)
 
     def blocks(self) -> list[Block]:
         return [
-            summary.answer(self, self.proof),
-            summary.costs(self, self.proof),
-            summary.depths(self.reaches),
+            summary.answer(self),
+            summary.costs(self),
+            summary.depths(self, self.reaches),
             summary.ceiling(self.ceilings),
             summary.inputs(self.scenario),
         ]
@@ -111,7 +107,7 @@ def forecast_site(scenario: Scenario | str | Path) -> SiteForecast:
     --------
     >>> from dss_core import Scenario, Target
     >>> toi, clutter = Target("81mm", 20, (0.05, 0.2)), Target("fragments", 980, (0.02, 0.2))
-    >>> result = forecast_site(Scenario([toi], [clutter], channels=(1, 29)))
+    >>> result = forecast_site(Scenario([toi], [clutter]))
     >>> result.curve.area > 0.99
     True
     >>> float(result.costs().loc["dig everything", "cost"])
@@ -127,7 +123,9 @@ def validate_forecast(
     seed: int = MonteCarlo.seed,
     run: Runner = run_tasks,
 ) -> ValidatedForecast:
-    """Check a forecast by simulating noisy soundings and inverting them, as Monte Carlo does.
+    """Check a match's forecast by simulating soundings and inverting them, as Monte Carlo does.
+
+    A scenario for the classifier is checked with L123; `rehearse_project` checks the classifier.
 
     Parameters
     ----------
@@ -147,7 +145,7 @@ def validate_forecast(
     >>> validate_forecast(site, realisations=400).agreement
     'agree'
     """
-    monte_carlo = MonteCarlo(checked_scenario(scenario), realisations, seed)
+    monte_carlo = MonteCarlo(by_a_match(checked_scenario(scenario)), realisations, seed)
     result = compare(forecast(monte_carlo.scenario), run(run_chunk, monte_carlo.chunks()))
     assert result is not None  # a whole run has both classes
     return ValidatedForecast(**vars(result))
@@ -155,18 +153,18 @@ def validate_forecast(
 
 def search_designs(
     scenario: Scenario, depth_goal_m: float, *, run: Runner = run_tasks
-) -> list[design.Design]:
+) -> list[Forecast]:
     """Each sensor, height and choice of features: the cheapest that reach the depth come first."""
     batches = run(design.designs_at, design.placements(scenario, depth_goal_m))
     return design.ranked([each for batch in batches for each in batch])
 
 
 def scenario_from_survey(analysis: "SurveyAnalysis") -> Scenario:
-    """A scenario with the sensor, noise, depths and channel range that a survey measured.
+    """A scenario with the sensor, noise and depths that a survey measured.
 
     Its TOI are an estimate: the anomalies that plainly match a munition.
     """
-    if (setup := analysis.setup) is None or analysis.munitions is None:
+    if (setup := analysis.setup) is None:
         raise InputError("A scenario needs the noise of soundings, which polarizabilities lack.")
     return scenario_from_site(
         analysis.site,

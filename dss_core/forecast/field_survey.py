@@ -39,10 +39,15 @@ class FieldSurvey:
         return self._as_recorded(rng, np.zeros((n, *self._soil.shape)))
 
     def over(self, rng: np.random.Generator, target: Target, n: int, *, is_toi: bool) -> Floats:
+        seen = self.in_view(rng, target, n, is_toi=is_toi)
+        return self._as_recorded(rng, soundings(self.model.sensor, seen))
+
+    def in_view(self, rng: np.random.Generator, target: Target, n: int, *, is_toi: bool) -> Scenes:
+        """What lies under the sensor. The first three dipoles are the flag's own object."""
         scenes = self.model.scenes([target], rng.random((n, DIMENSIONS)))
         curves = scenes.curves[scenes.which]  # (scene, object, axis, gate)
         is_whole = np.full(n, is_toi or self.model.entries[target.item, target.scale][1] == 1)
-        curves[is_whole, 0] = self._varied(rng, curves[is_whole, 0])
+        curves[is_whole, 0] = self.varied(rng, curves[is_whole, 0])
         if not is_toi:
             is_piece = rng.random(n) < self.flaws.large_pieces
             curves[is_piece, 0] = self._pieces(rng, int(is_piece.sum()))
@@ -60,16 +65,15 @@ class FieldSurvey:
         places, axes = self._seen_by_the_sensor(rng, places, axes)
         present_first = np.argsort(~is_present, axis=1, kind="stable")
         rows = np.arange(n)[:, None]
-        seen = Scenes(
+        return Scenes(
             counts=is_present.sum(axis=1),
             locations_m=places[rows, present_first],
             axes=axes[rows, present_first],
             which=rows * is_present.shape[1] + present_first,
             curves=curves.reshape(-1, *curves.shape[2:]),
         )
-        return self._as_recorded(rng, soundings(self.model.sensor, seen))
 
-    def _varied(self, rng: np.random.Generator, curves: Floats) -> Floats:
+    def varied(self, rng: np.random.Generator, curves: Floats) -> Floats:
         """L(t) exp(v (size + axis / 2 + 0.3 decay ln t)), with t in ms and v the variation."""
 
         def departure(*shape: int) -> Floats:

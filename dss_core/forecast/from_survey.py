@@ -51,6 +51,5 @@ def scenario_from_site(
         (Target(item, n_clutter, (top_m, bottom_m), scale),),
         sensor,
         noise=noise,
-        channels=(1, min(site.features.last)),
         library=tuple(replace(each, to_built_in=each.to_built_in or to_built_in) for each in own),
     )

@@ -1,15 +1,13 @@
-"""From the statistic's distributions to the ROC, the digs and the cost."""
+"""From how a ranking orders a site to the ROC, the digs and the cost."""
 
 from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from dss_core.arrays import Floats
-from dss_core.forecast.detection_depth import detection_depth
-from dss_core.forecast.scenario import Scenario, Target, ends
-from dss_core.forecast.site_model import site_model
-from dss_core.forecast.statistic import Effort, Sample, sample_statistics
+from dss_core.forecast.scenario import Scenario
 
 _TPF = np.unique(np.r_[np.linspace(0, 0.9, 181), 1 - np.geomspace(0.1, 1e-5, 120), 1])
 
@@ -24,6 +22,21 @@ class Curve:
 
     def false_alarm_rate(self, found: float) -> float:
         return float(np.interp(found, self.tpf, self.fpf))
+
+    def share_left(self, fpf: Floats) -> Floats:
+        """The share of the TOI that rank after each share of the clutter."""
+        return 1 - np.interp(fpf, self.fpf, self.tpf)
+
+    @classmethod
+    def through(cls, fpf: Floats, share_left: Floats) -> "Curve":
+        """From the falling share of TOI that is left at each rising share of the clutter."""
+        log_left = np.log(np.maximum(share_left, 1e-12))
+        left = 1 - _TPF[:-1]
+        by_tpf = np.interp(-np.log(left), np.r_[0, -log_left], np.r_[0, fpf])
+        # Past the last share that is given, what is left lies anywhere.
+        beyond = 1 - (1 - fpf[-1]) * left / np.exp(log_left[-1])
+        by_tpf = np.append(np.maximum(by_tpf, np.where(left < share_left[-1], beyond, 0)), 1)
+        return cls(by_tpf, _TPF, float(1 - np.trapezoid(by_tpf, _TPF)))
 
 
 def curve_of(toi: Floats, toi_weights: Floats, clutter: Floats, clutter_weights: Floats) -> Curve:
@@ -58,73 +71,33 @@ class Digs:
 
 
 @dataclass(frozen=True)
-class Forecast:
-    scenario: Scenario
-    seed: int
-    curve: Curve
-    find_most: Digs  # 99% of the TOI
-    find_all: Digs
-    too_deep: list[Target]  # TOI that may lie below their depth of detection
-    inverted_share: float  # of the mix, for which real inversions replaced the linearisation
-    clutter_median: float  # of the statistic
-    log_statistic: Floats  # edges of a histogram of log10 statistic
-    toi_density: Floats
-    clutter_density: Floats
+class Prospect:
+    """How a ranking would order a site."""
 
-    @property
-    def n_anomalies(self) -> int:
-        return self.scenario.n_anomalies
+    curve: Curve  # of its munitions
+    seeds: Curve | None = None  # of the synthetic seeds that would measure that, if it has any
+    n_unranked: float = 0  # clutter that is dug whatever its rank, as if it cannot be analysed
+    spread: float = 0  # between surveys of the site, in the probit of every FPF
 
-    @property
-    def cost_of_digging_all(self) -> float:
-        return self.scenario.cost_of_digging_all
+    def shifted(self, fpf: Floats, luck: Floats | float) -> Floats:
+        """Where things would lie in a survey that is this many deviations harder than usual."""
+        return np.asarray(ndtr(ndtri(np.minimum(fpf, 1)) + self.spread * luck))
 
 
 def counts(scenario: Scenario) -> tuple[int, int]:
     return sum(t.count for t in scenario.toi), sum(t.count for t in scenario.clutter)
 
 
-def digs_to_find(share: float, curve: Curve, scenario: Scenario) -> Digs:
+def digs_to_find(share: float, prospect: Prospect, scenario: Scenario) -> Digs:
     """The digs to find a share of the n TOI, that is m = ceil(share n) of them.
 
-        digs = m + Binomial(clutter, FPF(q)),    q ~ Beta(m, n + 1 - m)
+        digs = unranked + m + Binomial(ranked clutter, FPF(q)),    q ~ Beta(m, n + 1 - m)
 
     since the m-th of n TOI lies at that quantile q of the ROC.
     """
     rng, (n_toi, n_clutter) = np.random.default_rng(0), counts(scenario)
+    curve, n_unranked = prospect.curve, round(prospect.n_unranked)
     wanted = ceil(share * n_toi - 1e-9)
     fpf = np.interp(rng.beta(wanted, n_toi + 1 - wanted, 4000), curve.tpf, curve.fpf)
-    return Digs.over(wanted + rng.binomial(n_clutter, np.minimum(fpf, 1)).astype(float), scenario)
-
-
-def quantile(sample: Sample, share: float, column: int = 0) -> float:
-    return float(
-        np.quantile(sample.values[:, column], share, weights=sample.weights, method="inverted_cdf")
-    )
-
-
-def forecast(scenario: Scenario, effort: Effort | None = None, seed: int = 0) -> Forecast:
-    """Sample the statistic of the TOI and of the clutter, and from their ROC reckon the digs."""
-    model = site_model(scenario)
-    sides = (scenario.toi, scenario.clutter)
-    toi, clutter = sample_statistics(model, sides, effort or Effort(), seed=seed)
-    curve = curve_of(toi.values[:, 0], toi.weights, clutter.values[:, 0], clutter.weights)
-    logs = [np.log10(np.clip(each.values[:, 0], 1e-12, 1e4)) for each in (toi, clutter)]
-    edges = np.histogram_bin_edges(np.concatenate(logs), 60)
-    toi_density, clutter_density = (
-        np.histogram(values, edges, weights=each.weights, density=True)[0]
-        for values, each in zip(logs, (toi, clutter), strict=True)
-    )
-    return Forecast(
-        scenario=scenario,
-        seed=seed,
-        curve=curve,
-        find_most=digs_to_find(0.99, curve, scenario),
-        find_all=digs_to_find(1, curve, scenario),
-        too_deep=[t for t in scenario.toi if ends(t.depth_m)[1] > detection_depth(model, t)],
-        inverted_share=(toi.inverted_share + clutter.inverted_share) / 2,
-        clutter_median=quantile(clutter, 0.5),
-        log_statistic=edges,
-        toi_density=toi_density,
-        clutter_density=clutter_density,
-    )
+    clutter_dug = rng.binomial(n_clutter - n_unranked, np.minimum(fpf, 1)).astype(float)
+    return Digs.over(n_unranked + wanted + clutter_dug, scenario)

@@ -10,12 +10,16 @@ from dss_core.forecast.scenario import IDEAL, Neighbours, Normal, Range, Scenari
 EXAMPLE = Scenario(
     toi=(Target("37mm", 60, (0.05, 0.3)), Target("81mm", 40, (0.05, 0.4))),
     clutter=(Target("fragments", 1400, (0.02, 0.25)),),
-    channels=(1, 29),
     neighbours=Neighbours(0.2, (0.1, 0.4)),
 )
 
 # The receivers are 7 cm above the ground.
-_AS_REPORTED: dict[str, Any] = {"height_m": 0.02, "offset_m": 0, "imperfections": IDEAL}
+_AS_REPORTED: dict[str, Any] = {
+    "height_m": 0.02,
+    "offset_m": 0,
+    "channels": (1, 42),
+    "imperfections": IDEAL,
+}
 
 
 def two_objects(depth_m: float, neighbours: Neighbours) -> Scenario:
@@ -23,6 +27,7 @@ def two_objects(depth_m: float, neighbours: Neighbours) -> Scenario:
     return Scenario(
         (Target("37mm", 100, depth_m),),
         (Target("ISO Small", 1400, depth_m),),
+        features="L123",
         neighbours=neighbours,
         **_AS_REPORTED,
     )

@@ -160,13 +160,13 @@ class Scenario(Record, frozen=True):
     height_m : of the sensor's base above the ground, in metres; by default, its usual height.
     offset_m : the farthest that an anomaly's object lies from the sensor's centre, in metres.
     noise, noise_scale : "quiet", "typical", "noisy" or a `MeasuredNoise`; and a factor on it.
-    features : match the library on the primary polarizability, or on all three.
-    channels : the first and the last to match on, counted from 1; by default, all.
-    method : how an inversion's error is predicted. "linear" and "r6" are the report's, and rougher.
+    features : the ranking: "classifier", or the report's "L123" or "L1" match to the library.
+    channels : the first and the last for those matches, counted from 1; by default, automatic.
+    method : how a match's errors are predicted. "linear" and "r6" are the report's, and rougher.
     neighbours : clutter in view beside each anomaly's own object; by default, none.
     costs : the prices that digs and measurements are reckoned at.
     library : your own items, which a `Target` can then name.
-    imperfections : those of a simulated survey, or "ideal" for none. The forecast has none.
+    imperfections : those of the survey, or "ideal" for none. The forecast of a match has none.
 
     Examples
     --------
@@ -182,7 +182,7 @@ class Scenario(Record, frozen=True):
     offset_m: float = 0.1
     noise: str | MeasuredNoise = "typical"
     noise_scale: float = 1
-    features: Literal["L1", "L123"] = "L123"
+    features: Literal["classifier", "L123", "L1"] = "classifier"
     channels: tuple[int, int] | None = None
     method: Method = "joint"
     neighbours: Neighbours | None = None

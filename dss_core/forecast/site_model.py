@@ -11,7 +11,7 @@ from scipy.special import ndtr, ndtri
 from dss_core.arrays import Floats, Ints
 from dss_core.emi.forward import Scenes, orientation
 from dss_core.emi.library import find_item, fragments
-from dss_core.emi.matching import Features, in_order
+from dss_core.emi.matching import in_order
 from dss_core.emi.noise import Noise, noise_for
 from dss_core.emi.sensors import Sensor
 from dss_core.forecast.scenario import Neighbours, Normal, Scenario, Target, ends
@@ -59,9 +59,10 @@ class SiteModel:
     library: Floats
 
     @property
-    def features(self) -> Features:
-        first, last = self.scenario.channels or (1, len(self.noise.std))
-        return Features(first, (last,) * (1 if self.scenario.features == "L1" else 3))
+    def munitions(self) -> dict[str, Floats]:
+        """The (axis, gate) curves of the TOI by name, in the scenario's units."""
+        first = {str(each): self.entries[each.item, each.scale][0] for each in self.scenario.toi}
+        return {name: self.noise.std * self.curves[at] for name, at in first.items()}
 
     @property
     def max_objects(self) -> int:

@@ -6,6 +6,7 @@ uncertain for any linearisation, a sounding is simulated and really inverted ins
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -16,9 +17,10 @@ from dss_core.emi.inversion import chosen_polarizabilities, invert_whitened
 from dss_core.emi.kernels.invert import Fits
 from dss_core.emi.matching import Features, misfits
 from dss_core.emi.uncertainty import draw_estimates, noise_pool
-from dss_core.forecast.scenario import Target
-from dss_core.forecast.site_model import DIMENSIONS, SiteModel
+from dss_core.forecast.scenario import Scenario, Target
+from dss_core.forecast.site_model import DIMENSIONS, SiteModel, site_model
 from dss_core.runtime.executor import run_briefly
+from dss_core.survey.anomalies import LEAST_RELIABLE_CHANNELS, automatic_channels, best_reliability
 
 T = TypeVar("T")
 
@@ -26,6 +28,8 @@ T = TypeVar("T")
 # sensor and from the next object.
 _LINEAR_LIMIT = 0.12
 _LINEARISED_BATCH, _INVERTED_BATCH = 256, 32  # scenes in one task
+_FULL_WORK, _BRIEF_WORK = 60_000_000, 1_000_000  # for each class, in `_work_of_a_scene`
+_FOR_RELIABILITY = 192  # scenes
 _PRIMES = [n for n in range(2, 110) if all(n % d for d in range(2, n))]
 
 
@@ -36,6 +40,25 @@ class Effort:
     scenes: int = 4096
     draws: int = 2
     inversions: int = 1024  # at most; they stand for all the scenes that need one
+
+    @classmethod
+    def in_full(cls, model: SiteModel) -> "Effort":
+        """No more than some seconds' work."""
+        return cls(inversions=min(cls.inversions, _FULL_WORK // _work_of_a_scene(model)))
+
+    @classmethod
+    def at_once(cls, model: SiteModel, most_scenes: int = 1024) -> "Effort":
+        """Quick enough to follow typing."""
+        affordable = _BRIEF_WORK // _work_of_a_scene(model)
+        return cls(
+            scenes=min(16 * max(affordable, 8), most_scenes),
+            inversions=int(np.clip(affordable, 4, 96)),
+        )
+
+
+def _work_of_a_scene(model: SiteModel) -> int:
+    """An inversion's time goes as its data and the square of its objects."""
+    return model.sensor.n_pairs * len(model.noise.std) * model.max_objects**2
 
 
 @dataclass(frozen=True)
@@ -58,7 +81,7 @@ def sample_statistics(
 
     Every class gets the same places and noise, which steadies their comparison.
     """
-    features = features or [model.features]
+    features = features or [features_of(model.scenario)]
     method, rng = model.scenario.method, np.random.default_rng(seed)
     lattice = _lattice(effort.scenes, rng)
     pool = noise_pool(model.sensor, model.noise, seed)
@@ -84,6 +107,21 @@ def sample_statistics(
     hard = [np.flatnonzero(flags)[: effort.inversions] for flags in ill_posed]
     real = _in_batches(inverted, scenes, hard, _INVERTED_BATCH)
     return [_mixed(*parts) for parts in zip(drawn, real, ill_posed, strict=True)]
+
+
+@lru_cache(16)
+def features_of(scenario: Scenario) -> Features:
+    """The channels as given. By default, as for a survey, up to each axis's mean reliability."""
+    n_axes = 1 if scenario.features == "L1" else 3
+    if scenario.channels:
+        return Features(scenario.channels[0], (scenario.channels[1],) * n_axes)
+    model, rng = site_model(scenario), np.random.default_rng(0)
+    scenes = model.scenes((*scenario.toi, *scenario.clutter), _lattice(_FOR_RELIABILITY, rng))
+    pool, picks = noise_pool(model.sensor, model.noise), np.arange(len(scenes))[:, None]
+    estimates, _ = draw_estimates(model.sensor, scenes, model.noise, "joint", pool, picks)
+    by_axis = best_reliability(estimates[:, 0] * model.noise.std)
+    is_usable = by_axis[:, 0] >= min(LEAST_RELIABLE_CHANNELS, by_axis[:, 0].max())
+    return Features(1, automatic_channels(by_axis[is_usable]).last[:n_axes])
 
 
 def _lattice(n: int, rng: np.random.Generator) -> Floats:

@@ -11,10 +11,11 @@ from scipy.special import bdtrik, betaincinv
 from dss_core.arrays import Floats
 from dss_core.emi.inversion import chosen_polarizabilities, poor_fits
 from dss_core.errors import check_range
-from dss_core.forecast.performance import Curve, Forecast, curve_of
+from dss_core.forecast.forecasting import Forecast
+from dss_core.forecast.performance import Curve, curve_of
 from dss_core.forecast.scenario import Scenario
 from dss_core.forecast.site_model import DIMENSIONS, SiteModel, site_model
-from dss_core.forecast.statistic import simulate_and_invert, statistic
+from dss_core.forecast.statistic import features_of, simulate_and_invert, statistic
 
 AREA_TOLERANCE, FALSE_ALARM_TOLERANCE, FOUND = 0.02, 0.05, 0.95
 REPEATS = 200  # of the typical scene
@@ -65,7 +66,9 @@ def run_chunk(task: tuple[MonteCarlo, int]) -> Chunk:
     sides, failures = [], 0
     for targets, n in ((run.scenario.toi, size - size // 2), (run.scenario.clutter, size // 2)):
         fits = simulate_and_invert(model, model.scenes(targets, rng.random((n, DIMENSIONS))), rng)
-        sides.append(statistic(model, chosen_polarizabilities(fits), [model.features])[:, 0])
+        sides.append(
+            statistic(model, chosen_polarizabilities(fits), [features_of(run.scenario)])[:, 0]
+        )
         failures += int(poor_fits(fits, model.noise, model.sensor.n_pairs).sum())
     return Chunk(sides[0], sides[1], failures)
 

@@ -35,9 +35,11 @@ def load_kernels() -> None:
     try:
         sounding = dss_core.simulate_sounding([dss_core.Buried("37mm", 0, 0, 0.2)])
         dss_core.invert(sounding, noise="typical", objects=1)
-        from dss_core.forecast import performance, presets, statistic, typical  # noqa: PLC0415
+        from dss_core.forecast import library_match, presets, site_model, statistic, typical  # noqa: PLC0415
 
-        performance.forecast(presets.EXAMPLE, statistic.Effort(8, 2, 1))
+        library_match.library_match(
+            site_model.site_model(presets.EXAMPLE), statistic.Effort(8, 2, 1)
+        )
         typical.typical(presets.EXAMPLE)
         from dss_core.classify.sources import load_kernels as load_classifier  # noqa: PLC0415
 

@@ -65,9 +65,15 @@ class Revision(Event, frozen=True):
     synthetic: bool = False
     parents: tuple[str, ...] | None = None  # those that it replaces; None before format 3
     note: str = ""  # how it came about, if not by a plain save
+    register: Upload | None = None  # of the planted seeds
+    ranking: Upload | None = None  # the record from which the list can be ranked again
+
+    @property
+    def uploads(self) -> tuple[Upload, ...]:
+        return (*self.files, *filter(None, [self.register, self.ranking]))
 
     def holds_the_same(self, other: "Revision") -> bool:
-        return (self.files, self.choices) == (other.files, other.choices)
+        return (self.uploads, self.choices) == (other.uploads, other.choices)
 
 
 class Withdrawal(Event, frozen=True):
@@ -144,8 +150,8 @@ def in_order(entries: Iterable[Entry]) -> list[Entry]:
 
 def files_of(event: Event) -> tuple[Upload, ...]:
     if isinstance(event, Submission):
-        return event.revision.files
-    return event.files if isinstance(event, Revision) else ()
+        return event.revision.uploads
+    return event.uploads if isinstance(event, Revision) else ()
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from dss_core.stopdig.changes import changes, since_digging_began
 from dss_core.stopdig.claim import Difference, differences
 from dss_core.stopdig.entry import ListVerdict, assess_list
 from dss_core.stopdig.settings import VALIDATION_DIGS, ValidationDraw
+from dss_core.stopdig.show.usability import OBJECTIVES
 from dss_core.stopdig.uploaded import StopRequest
 
 Status = Literal["submitted", "accepted", "returned", "disputed", "overtaken", "withdrawn"]
@@ -44,6 +45,13 @@ def submit(actor: Actor, project_id: str, unit: str, *, confirmed: bool = False)
     if len(project.lineage(unit).heads) > 1:
         raise InputError(f"Two copies of {unit} disagree. Open it in Stop-dig and save it first.")
     submission = freeze(project, unit)
+    request = units.request_for(project, submission.revision)
+    if uncorrected := uploaded.verdict(request).usability.uncorrected:
+        failing = "; ".join(OBJECTIVES[name][0].lower() for name in uncorrected)
+        raise InputError(
+            f"These quality objectives fail: {failing}. Open the unit in Stop-dig, give each a "
+            "cause and a correction under “Data usability”, and save it."
+        )
     if (last := last_review(project, unit)) and last.submission == submission:
         if last.status == "submitted":
             raise InputError("This revision is already submitted, and awaits a decision.")

@@ -13,13 +13,14 @@ from dss_core.errors import InputError
 from dss_core.projects import rules, store
 from dss_core.projects.accounts import Actor
 from dss_core.projects.history import Entry, Project, Revision
+from dss_core.projects.papers import of_one_survey, with_finds_of, with_papers_of_both
 from dss_core.projects.units import spec_of
 from dss_core.runtime import uploads
 from dss_core.stopdig import uploaded
 from dss_core.stopdig.dig_list import DigList
 from dss_core.stopdig.formats.choices import EVERY_CONFLICT, FileChoices
 from dss_core.stopdig.formats.example import example_dig_list
-from dss_core.stopdig.joining import TOI_RESULTS, Dispute, is_same_list, join
+from dss_core.stopdig.joining import TOI_RESULTS, Dispute, join
 from dss_core.stopdig.uploaded import ListSpec
 from dss_core.tables.writing import to_csv
 
@@ -67,8 +68,10 @@ def revision_of(unit: str, spec: ListSpec) -> tuple[Revision, dict[str, bytes]]:
         files=files,
         choices=file.layout.spelled_out(),
         synthetic=spec.is_synthetic,
+        register=spec.register,
+        ranking=spec.ranking,
     )
-    return revision, {upload.sha256: upload.source().content for upload in files}
+    return revision, {upload.sha256: upload.source().content for upload in revision.uploads}
 
 
 def save_revision(
@@ -143,7 +146,7 @@ def _joined_with(
         theirs, mine = spec_at(head), uploaded.dig_file(spec).digs
         saved = _readable(theirs)
         is_comparable = spec.files and spec.is_synthetic == theirs.is_synthetic
-        if saved is None or not (is_comparable and is_same_list(saved, mine)):
+        if saved is None or not (is_comparable and of_one_survey(theirs, spec)):
             clashes.is_another_list = True
             if saved is not None:
                 clashes.lost_toi += [n for n, toi in zip(saved.ids, saved.toi, strict=True) if toi]
@@ -151,16 +154,18 @@ def _joined_with(
             continue
         # Against a withdrawn revision, its own results count as taken back, and not as mine.
         base = began_from if began_from in lineage.withdrawn else lineage.common_base(head, seen)
-        found = join(
-            _readable(spec_at(base)) if base else None, saved, mine, mine_stands=mine_stands
-        )
+        began = spec_at(base) if base else None
+        found = join(_readable(began) if began else None, saved, mine, mine_stands=mine_stands)
         clashes.rankings_clash |= found.rankings_clash
         clashes.disputes += found.disputes
         clashes.lost_toi += [name for name, result in found.lost.items() if result in TOI_RESULTS]
         clashes.n_lost += len(found.lost)
         carried = theirs if found.carries_saved else spec
         is_vouched_for = theirs.choices.whole_list and spec.choices.whole_list
+        other = spec if found.carries_saved else theirs
+        carried = with_papers_of_both(carried, mine=spec, theirs=theirs, base=began)
         spec = _with_results(carried, found.results, is_vouched_for=is_vouched_for)
+        spec = with_finds_of(spec, other)
         n_joined += len(found.results)
         now = uploaded.dig_file(spec).digs
         clashes.n_lost += _n_not_taken(found.results, now)

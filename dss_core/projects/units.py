@@ -10,6 +10,7 @@ from dss_core.projects import store
 from dss_core.projects.history import Entry, Project, Revision, Settings, Withdrawal
 from dss_core.runtime import uploads
 from dss_core.runtime.cache import cached
+from dss_core.runtime.uploads import Upload
 from dss_core.stopdig import uploaded
 from dss_core.stopdig.changes import Changes, Stage, changes, seeds_failed_earlier
 from dss_core.stopdig.claim import Claim
@@ -24,10 +25,16 @@ Reader = Callable[[Revision], DigFile]
 
 def spec_of(project: Project, revision: Revision) -> ListSpec:
     """The revision as uploads. A working copy that is missing or damaged is made again."""
-    for upload in revision.files:
+    for upload in revision.uploads:
         if not upload.exists():
             uploads.store(upload.name, io.BytesIO(store.content(project, upload.sha256)))
-    return ListSpec(revision.files, revision.choices, revision.synthetic)
+    return ListSpec(
+        files=revision.files,
+        choices=revision.choices,
+        synthetic=revision.synthetic,
+        register=revision.register,
+        ranking=revision.ranking,
+    )
 
 
 def cached_reader(project: Project) -> Reader:
@@ -37,9 +44,12 @@ def cached_reader(project: Project) -> Reader:
 def fresh_reader(content: Callable[[str], bytes]) -> Reader:
     """Reads from bytes that `content` has checked against their SHA-256, past every cache."""
 
+    def source(upload: Upload) -> Source:
+        return Source(upload.name, content(upload.sha256))
+
     def read(revision: Revision) -> DigFile:
-        sources = [Source(upload.name, content(upload.sha256)) for upload in revision.files]
-        return read_as_chosen(sources, revision.choices)
+        register = source(revision.register) if revision.register else None
+        return read_as_chosen([*map(source, revision.files)], revision.choices, register)
 
     return read
 
@@ -127,7 +137,13 @@ def changes_between(before: ListSpec, after: ListSpec) -> Changes | None:
 
 @cached
 def _changes(before: ListSpec, after: ListSpec) -> Changes:
-    return changes(uploaded.dig_file(before).digs, uploaded.dig_file(after).digs)
+    old, new = uploaded.dig_file(before), uploaded.dig_file(after)
+    if not (old.predicted and new.predicted):
+        return changes(old.digs, new.digs)
+    was, now = old.predicted, new.predicted
+    reasons = {name: why for name, why in now.overrides.items() if why != was.overrides.get(name)}
+    gained = tuple(name for name in now.library if name not in was.library)
+    return replace(changes(old.digs, new.digs, reasons), library_gained=gained)
 
 
 def _step(entry: Entry, request: StopRequest) -> Step:

@@ -89,4 +89,4 @@ def _claim(result: Data, settings: Data) -> Data:
     }
 
 
-_STEPS = (from_format_1,)  # format 3 reads the entries of format 2 as they are
+_STEPS = (from_format_1,)  # later formats read the entries of format 2 as they are

@@ -1,6 +1,8 @@
 """Rehearsing a project, as every caller does it."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,10 +20,14 @@ from dss_core.rehearsal import show
 from dss_core.rehearsal.digging import Dug, dig_until_sure
 from dss_core.rehearsal.outcome import Outcome
 from dss_core.runtime.executor import Runner, run_briefly, run_tasks
+from dss_core.stopdig.dig_list import DigList
 from dss_core.stopdig.entry import read_as_chosen
 from dss_core.stopdig.formats.choices import ReadChoices
 from dss_core.stopdig.settings import StopSettings
-from dss_core.survey.entry import analyse_survey
+from dss_core.survey.entry import read_survey
+from dss_core.survey.ranked_list import RankingOptions
+from dss_core.survey.show.analysis import SurveyAnalysis
+from dss_core.survey.workup import Workup
 from dss_core.tables.reading import Source
 
 if TYPE_CHECKING:
@@ -50,22 +56,32 @@ class Rehearsals:
 def rehearse_one(task: tuple[Scenario, int]) -> Dug:
     """The steps of `simulate-site`, `difficulty --dig-list` and `stop-dig`, through their files."""
     site = SimulatedSite.of(*task)
-    model = site.model
-    munitions = {
-        str(each): model.noise.std * model.curves[model.entries[each.item, each.scale][0]]
-        for each in site.scenario.toi
-    }
+    with surveyed(site) as work:
+        return dig_until_sure(with_its_truth(work.ranked(), site), StopSettings())
+
+
+@contextmanager
+def surveyed(site: SimulatedSite) -> Iterator[Workup]:
+    """With its munitions named, and all else by default."""
     with tempfile.TemporaryDirectory() as folder:
         write_soundings(site, soundings := Path(folder, "site.h5"))
-        analysis = analyse_survey(soundings, library=munitions, run=run_briefly)
+        library = site.model.munitions
+        yield Workup(
+            read_survey(soundings), library=library, options=RankingOptions(), run=run_briefly
+        )
+
+
+def with_its_truth(analysis: SurveyAnalysis, site: SimulatedSite) -> DigList:
     listed = Source("list.csv", analysis.dig_list_file("list.csv"))
     found = Source("truth.csv", truth_table(site, "truth.csv"))
-    truth = read_as_chosen([listed, found], ReadChoices(whole_list=True))
-    return dig_until_sure(truth.digs, StopSettings())
+    return read_as_chosen([listed, found], ReadChoices(whole_list=True)).digs
 
 
 class RehearsedProject(Outcome, Shown):
-    """`to_be_sure` has the mean digs and cost, and `n_missed` the projects that left a TOI."""
+    """`to_be_sure` has the mean digs and cost, and `n_missed` the projects that left a TOI.
+
+    `agreement` says how the classifier's `forecast` compares.
+    """
 
     def table(self) -> "pd.DataFrame":
         """A row for each project: `to_last_toi`, `to_verdict`, `to_be_sure` and `n_toi_left`."""

@@ -16,17 +16,22 @@ from dss_core.display.blocks import (
 )
 from dss_core.display.phrases import count, money, percent, rate
 from dss_core.forecast.performance import Digs
+from dss_core.forecast.proof import USUAL
 from dss_core.forecast.scenario import IDEAL
 from dss_core.forecast.show.summary import against_digging_all, stand_ins
-from dss_core.rehearsal.outcome import Outcome
-from dss_core.stopdig.settings import StopSettings
+from dss_core.rehearsal.outcome import SHARE_OF_DIGS, Outcome
 
 AIMS = {
     "to_be_sure": "Be sure, with the checklist",
     "to_verdict": "Be sure, by the verdict alone",
     "to_last_toi": "Reach the last TOI",
 }
-_USUAL = StopSettings()
+_AGREEMENT = {
+    "agree": f"which agrees to within {SHARE_OF_DIGS:.0%}",
+    "unsure": "but these are too few projects to judge it by",
+    "optimistic": "which is optimistic",
+    "pessimistic": "which is pessimistic",
+}
 
 
 def blocks(outcome: Outcome) -> list[Block]:
@@ -36,14 +41,15 @@ def blocks(outcome: Outcome) -> list[Block]:
 def answer(outcome: Outcome) -> Answer:
     digs, n = outcome.to_be_sure, len(outcome.projects)
     saving, (low, high) = outcome.scenario.cost_of_digging_all - digs.cost, outcome.miss_interval
-    is_overstated = low > 1 - _USUAL.confidence
+    is_overstated = low > 1 - USUAL.confidence
     title = "Classification pays here" if saving > 0 else "Classification does not pay here"
     survey = "an ideal survey" if outcome.scenario.imperfections == IDEAL else "field-like surveys"
     return Answer(
         "The confidence does not hold here" if is_overstated else title,
-        f"Over {count(n, 'simulated project')}, being {percent(_USUAL.confidence)} sure took "
+        f"Over {count(n, 'simulated project')}, being {percent(USUAL.confidence)} sure took "
         f"{digs.mean:,.0f} digs of {outcome.scenario.n_anomalies:,} on average, which costs "
-        f"{against_digging_all(saving)}.",
+        f"{against_digging_all(saving)}. The forecast is {outcome.forecast.proof.digs.mean:,.0f} "
+        f"digs, {_AGREEMENT[outcome.agreement]}.",
         "bad" if is_overstated else "good" if saving > 0 else "caution",
         figures=[
             Figure("Digs to be sure", f"{digs.mean:,.0f}", _range(outcome, "to_be_sure")),
@@ -59,7 +65,7 @@ def answer(outcome: Outcome) -> Answer:
         ],
         notes=[
             "Each project is ranked by the classifier and dug as Stop-dig asks, with "
-            f"{_USUAL.clean_digs} clean digs past the last TOI and {_USUAL.validation_digs} "
+            f"{USUAL.clean_digs} clean digs past the last TOI and {USUAL.validation_digs} "
             "validation digs. Every TOI is taken to have been detected.",
             f"A simulation of {survey}{stand_ins(outcome.scenario)}.",
         ],

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import shutil
 import sqlite3
+import threading
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
@@ -21,6 +22,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _SIZE_LIMIT_BYTES = 2**31
+_MOST_HELD = 4
 _FAULTS = (OSError, sqlite3.Error, diskcache.Timeout)
 _log = logging.getLogger(__name__)
 
@@ -104,6 +106,31 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
         return result
 
     return remembered
+
+
+def held(function: Callable[P, T]) -> Callable[P, T]:
+    """Keep a pure function's last few results in memory, where reading them back is too slow."""
+    kept: dict[str, T] = {}  # the least recently used first
+    lock = threading.Lock()
+
+    @wraps(function)
+    def remembered(*args: P.args, **kwargs: P.kwargs) -> T:
+        key = key_for(function, str(data_folder()), args, kwargs)
+        result = kept.get(key) or function(*args, **kwargs)
+        with lock:
+            kept.pop(key, None)
+            kept[key] = result
+            for old in [*kept][:-_MOST_HELD]:
+                del kept[old]
+        return result
+
+    return remembered
+
+
+def if_known(function: Callable[..., T], *args: object) -> T | None:
+    """What a `cached` function remembers for these arguments. Nothing is computed."""
+    result: T | None = load(key_for(function, args, {}), get_type_hints(function)["return"])
+    return result
 
 
 @cache

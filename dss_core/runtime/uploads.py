@@ -21,15 +21,22 @@ class Upload:
     name: str
     sha256: str
 
+    @classmethod
+    def of(cls, path: Path) -> "Upload":
+        """The name and SHA-256 of a file, which stays where it is."""
+        try:
+            state = path.stat()
+            return cls(path.name, _sha256_of(path, state.st_size, state.st_mtime_ns, state.st_ino))
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
     def exists(self) -> bool:
         """Whether the working copy is there, and still has its SHA-256."""
         if not re.fullmatch("[0-9a-f]{64}", self.sha256):
             return False
-        path = _folder() / self.sha256
         try:
-            state = path.stat()
-            return _sha256_of(path, state.st_size, state.st_mtime_ns, state.st_ino) == self.sha256
-        except OSError:
+            return Upload.of(_folder() / self.sha256).sha256 == self.sha256
+        except InputError:
             return False
 
     def path(self) -> Path:

@@ -132,8 +132,7 @@ def _how_many_next(queue: DigQueue, verdict: Verdict | None, settings: StopSetti
         return max(queue.digs_through(last_toi + _FIRST_DIGS), n_owed + _FIRST_DIGS)
     if verdict.plan.additional_digs:
         return verdict.plan.additional_digs
-    for_checklist = queue.digs_through(queue.length_with_clean_run(settings.clean_digs, last_toi))
-    return for_checklist if for_checklist > n_owed else 0
+    return queue.digs_through(queue.length_with_clean_run(settings.clean_digs, last_toi))
 
 
 def _digs_left(
@@ -210,10 +209,11 @@ def _claim(
 ) -> Claim:
     queue, digs, plan = rule.queue, rule.queue.digs, verdict.plan if verdict else None
     decision: Decision = "no verdict"
+    foreign_types = checks["library"].names if "library" in checks else ()
     if plan:
         # A sample that found a TOI stands until a new one is drawn, or nothing is left to draw.
         overturned = validation is not None and bool(validation.toi_ids) and not digs.dug.all()
-        decision = "continue" if plan.additional_digs or overturned else "stop"
+        decision = "continue" if plan.additional_digs or overturned or foreign_types else "stop"
     deep_finds = digs.rank[queue.stop_point :][digs.toi[queue.stop_point :]]
     return Claim(
         method=METHOD,
@@ -242,6 +242,7 @@ def _claim(
         analyst_stop=_at_analyst_stop(digs, settings) if verdict else None,
         synthetic=_synthetic_claim(digs, verdict),
         seeds_refuted=rule.seeds_refuted,
+        foreign_types=foreign_types,
     )
 
 

@@ -17,12 +17,11 @@ from dss_core.stopdig.goals import NONE_LEFT, Goal
 from dss_core.stopdig.outlook import Outlook
 from dss_core.stopdig.published import PublishedTests, published_tests
 from dss_core.stopdig.queue import DigQueue
-from dss_core.stopdig.rule import StoppingRule
+from dss_core.stopdig.rule import CLEAN_RUN, StoppingRule
 from dss_core.stopdig.settings import CONFIDENCE
 from dss_core.stopdig.sites import MIXED, ListSource, Site, Truth
 from dss_core.stopdig.tail import MIN_TOI, TailModel
 
-FIRST_STOP_CLEAN_DIGS = 50
 LISTS_PER_CHUNK = 25
 RULES = {
     "verdict": "Verdict",
@@ -86,8 +85,8 @@ def total(tallies: Iterable[Tally]) -> Tally:
 def first_stop(labels: Bools) -> int:
     """The digs made when a run of clean ones first reaches the protocol's length."""
     finds = np.append(0, np.flatnonzero(labels) + 1)
-    quiet = np.diff(finds, append=np.inf) > FIRST_STOP_CLEAN_DIGS
-    return min(int(finds[quiet.argmax()]) + FIRST_STOP_CLEAN_DIGS, len(labels))
+    quiet = np.diff(finds, append=np.inf) > CLEAN_RUN
+    return min(int(finds[quiet.argmax()]) + CLEAN_RUN, len(labels))
 
 
 def replay(labels: Bools, rule: Rule) -> int:
@@ -106,15 +105,20 @@ def replay(labels: Bools, rule: Rule) -> int:
     return dug
 
 
-def replay_verdict(truth: Truth, goal: Goal, confidence: float) -> Bools:
+def replay_verdict(
+    truth: Truth, goal: Goal, confidence: float, *, clean_digs: int = 0, least_length: int = 0
+) -> Bools:
     """Dig as a user of the Stop-dig page would, and return which entries were dug.
 
-    The rule sees only the results so far, in the order that reading a file would give them.
+    The rule sees only the results so far, in the order that reading a file would give them. It
+    is first asked once `least_length` is dug, and digging goes on until `clean_digs` follow the
+    last find.
     """
     whole, entries = truth.digs, np.arange(len(truth.digs))
     n_unranked = int(np.sum(~whole.ranked))
     has_ties = bool(np.any(np.diff(whole.rank[n_unranked:]) == 0))
-    dug = (entries < n_unranked + first_stop(whole.toi[n_unranked:])) & ~np.asarray(truth.skipped)
+    first_length = max(n_unranked + first_stop(whole.toi[n_unranked:]), least_length)
+    dug = (entries < first_length) & ~np.asarray(truth.skipped)
     while not dug.all():
         known = whole.knowing_only(dug)
         known, order = known.in_dig_order() if has_ties else (known, entries)
@@ -125,6 +129,9 @@ def replay_verdict(truth: Truth, goal: Goal, confidence: float) -> Bools:
         else:  # no verdict is no permission to stop, so digging goes on to the next munition
             munitions = np.flatnonzero(whole.toi[queue] & ~whole.seed[queue])
             n_digs = munitions[0] + 1 if len(munitions) else len(queue)
+        if clean_digs:
+            clean_run = rule.queue.length_with_clean_run(clean_digs, rule.queue.length_to_last_toi)
+            n_digs = max(n_digs, rule.queue.digs_through(clean_run))
         if not n_digs:
             break
         dug[queue[:n_digs]] = True

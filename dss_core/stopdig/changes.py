@@ -1,6 +1,6 @@
 """What changed from one revision of a dig list to the next."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from dss_core.arrays import Bools, Ints
 from dss_core.stopdig.dig_list import DigList, Outcome
 from dss_core.stopdig.ids import IdIndex
+from dss_core.stopdig.reordering import out_of_order
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Changes:
     changed_results: list[ChangedResult]
     reranked: list[str]  # after digging began
     moved_stop: tuple[int | None, int | None] | None  # the analyst's, after digging began
+    reasons: dict[str, str]  # for the anomalies that the analyst has newly overridden
+    library_gained: tuple[str, ...] = ()
 
     @property
     def needs_explaining(self) -> bool:
@@ -42,13 +45,15 @@ class Changes:
         )
 
 
-def changes(before: DigList, after: DigList) -> Changes:
+def changes(before: DigList, after: DigList, reasons: Mapping[str, str] = {}) -> Changes:
+    """`reasons` are the analyst's, by ID, for the overrides that `after` has gained."""
     was = IdIndex(before.ids).places_of(after.ids)
     kept = was >= 0
     old_outcome = np.where(kept, before.outcome[was], Outcome.UNKNOWN)
     old_result, new_result = before.results()[was], after.results()
     altered = (old_outcome != Outcome.UNKNOWN) & (old_result != new_result)
     began = after.dug[after.ranked].any() or before.dug[before.ranked].any()
+    is_moved = _moved(before, after, was, np.array([name in reasons for name in after.ids], bool))
     stops = (before.analyst_stop_rank, after.analyst_stop_rank)
 
     def named(chosen: Bools) -> list[str]:
@@ -67,21 +72,35 @@ def changes(before: DigList, after: DigList) -> Changes:
             ChangedResult(after.ids[entry], str(old_result[entry]), str(new_result[entry]))
             for entry in np.flatnonzero(altered)
         ],
-        reranked=named(_moved(before, after, was)) if began else [],
+        reranked=named(is_moved) if began else [],
+        reasons=dict(reasons),
         moved_stop=stops if began and stops[0] != stops[1] else None,
     )
 
 
-def _moved(before: DigList, after: DigList, was: Ints) -> Bools:
-    """Places are compared among the anomalies that both have, so renumbering is not re-ranking."""
+def _moved(before: DigList, after: DigList, was: Ints, is_overridden: Bools) -> Bools:
+    """The fewest that explain the new order, so that those they merely pass do not count.
+
+    Places are compared among the anomalies that both have, so renumbering is not re-ranking.
+    Of two that change places, the one that the analyst gave a reason for is the one that moved.
+    """
     kept = was >= 0
     moved = kept & (after.group != before.group[was])
-    in_both = kept & after.ranked & before.ranked[was]
-    old_place, new_place = (
-        np.searchsorted(np.sort(ranks), ranks)
-        for ranks in (before.rank[was[in_both]], after.rank[in_both])
-    )
-    moved[in_both] = old_place != new_place
+    in_both = np.flatnonzero(kept & after.ranked & before.ranked[was])
+    old, new = before.rank[was], after.rank
+
+    def has_new_place(entries: Ints) -> Bools:
+        old_place, new_place = (
+            np.searchsorted(np.sort(r[entries]), r[entries]) for r in (old, new)
+        )
+        return np.asarray(old_place != new_place)
+
+    moved[in_both] = has_new_place(in_both) & is_overridden[in_both]
+    rest = in_both[~moved[in_both]]
+    rest = rest[np.lexsort((old[rest], new[rest]))]
+    moved[rest] = out_of_order(old[rest])
+    rest = rest[~moved[rest]]
+    moved[rest] = has_new_place(rest)  # by a tie that was made or broken
     return np.asarray(moved)
 
 

@@ -12,7 +12,7 @@ from dss_core.stopdig.sampling import ValidationResult
 from dss_core.stopdig.settings import StopSettings
 
 Status = Literal["pass", "fail", "not applicable"]
-CheckName = Literal["clean_digs", "validation", "seeds", "cannot_analyze", "gaps"]
+CheckName = Literal["clean_digs", "validation", "seeds", "cannot_analyze", "gaps", "library"]
 
 
 class Finding(Enum):
@@ -34,6 +34,9 @@ class Finding(Enum):
     SEEDS_LATE = "seeds late"
     SEEDS_LATE_BEFORE = "seeds late before"
     SEEDS_LOST = "seeds lost"
+    SEEDS_UNDETECTED = "seeds undetected"
+    TYPES_KNOWN = "types known"
+    TYPES_FOREIGN = "types foreign"
     GROUP_DUG = "group dug"
     NO_RESULT = "no result"
     NO_GAPS = "no gaps"
@@ -49,18 +52,28 @@ class Check:
     n_empty: int = 0
     rank: int = 0
     entries: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    names: tuple[str, ...] = ()  # of what is not on the list
 
 
 def checklist(
     digs: DigList, settings: StopSettings, validation: ValidationResult | None
 ) -> dict[CheckName, Check]:
-    return {
+    """A list that does not state its library has no check of it."""
+    checks: dict[CheckName, Check] = {
         "clean_digs": _clean_run(digs, settings),
         "validation": _validation(digs, settings, validation),
         "seeds": _seeds(digs, settings),
         "cannot_analyze": _cannot_analyze(digs),
         "gaps": _gaps(digs),
     }
+    if digs.foreign_types is not None:
+        checks["library"] = _library(digs)
+    return checks
+
+
+def undetected_seeds(digs: DigList, settings: StopSettings) -> tuple[str, ...]:
+    distances_m = digs.seed_distances_m
+    return tuple(name for name in distances_m if distances_m[name] > settings.seed_radius_m)
 
 
 def _status(passed: bool) -> Status:
@@ -111,6 +124,8 @@ def _validation(digs: DigList, settings: StopSettings, result: ValidationResult 
 
 
 def _seeds(digs: DigList, settings: StopSettings) -> Check:
+    if undetected := undetected_seeds(digs, settings):
+        return Check("fail", Finding.SEEDS_UNDETECTED, names=undetected)
     if not digs.seed.any():
         return Check("not applicable", Finding.NONE_MARKED)
     if (stop := digs.stop_rank_with(settings.analyst_stop_rank)) is None:
@@ -138,3 +153,11 @@ def _gaps(digs: DigList) -> Check:
     if len(gaps := digs.gaps):
         return Check("fail", Finding.NO_RESULT, entries=gaps)
     return Check("pass", Finding.NO_GAPS, rank=digs.rank_at(digs.stop_point))
+
+
+def _library(digs: DigList) -> Check:
+    if digs.dug.all() and not digs.doubts:
+        return Check("not applicable", Finding.ALL_DUG)
+    if foreign := digs.foreign_finds:
+        return Check("fail", Finding.TYPES_FOREIGN, names=tuple(dict.fromkeys(foreign.values())))
+    return Check("pass", Finding.TYPES_KNOWN)

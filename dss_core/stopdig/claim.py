@@ -9,7 +9,7 @@ from dss_core.stopdig.dig_list import Doubt
 from dss_core.stopdig.goals import Goal
 
 # Raise this whenever a list could get other figures, and say why in the changelog.
-METHOD = 3
+METHOD = 4
 
 Decision = Literal["stop", "continue", "no verdict"]
 LATE_SHARE = 0.02
@@ -80,6 +80,7 @@ class Claim:
     synthetic: SyntheticClaim | None = None
     seeds_refuted: bool = False  # the finds rank so much worse that the ranks alone decide too
     n_digs_left: int | None = None  # for the verdict and the whole checklist; None with no verdict
+    foreign_types: tuple[str, ...] = ()  # found, but not in the library; these withhold a stop
 
     @property
     def n_failing(self) -> int:

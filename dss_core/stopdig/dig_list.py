@@ -1,6 +1,6 @@
 """A ranked list of anomalies with what the field has found so far."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Literal
 
@@ -58,6 +58,11 @@ class DigList:
     whole_list: bool = False  # the user vouched for the list and its results
     stated_anomalies: int | None = None  # the user gave the number of anomalies
     seeds_failed_before: tuple[str, ...] = ()  # lay past the analyst's stop in an earlier revision
+    # For each planted seed of a register or of the results: how far its anomaly lies, or infinity.
+    seed_distances_m: dict[str, float] = field(default_factory=dict)
+    # By ID, the type of each find that the ranking's library lacks, unless the analyst has excused
+    # it. None where the list does not state its library.
+    foreign_types: dict[str, str] | None = None
 
     @classmethod
     def of(cls, toi: Bools) -> "DigList":
@@ -114,6 +119,14 @@ class DigList:
     def gaps(self) -> Ints:
         """The ranked entries before the stop point that have no result."""
         return np.flatnonzero((self.ranked & ~self.dug)[: self.stop_point])
+
+    @property
+    def foreign_finds(self) -> dict[str, str]:
+        """Of `foreign_types`, those that are known to be TOI by now."""
+        if not self.foreign_types:
+            return {}
+        found = {self.ids[entry] for entry in np.flatnonzero(self.toi)}
+        return {name: kind for name, kind in self.foreign_types.items() if name in found}
 
     def stop_rank_with(self, setting: int | None) -> int | None:
         """The analyst's stop point: the list's own or the setting, whichever comes first."""

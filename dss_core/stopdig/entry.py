@@ -12,13 +12,14 @@ from dss_core.stopdig.claim import Decision
 from dss_core.stopdig.dig_list import DigList
 from dss_core.stopdig.formats import sheets
 from dss_core.stopdig.formats.answers import Answers, pairs_of
-from dss_core.stopdig.formats.choices import ReadChoices
+from dss_core.stopdig.formats.choices import Correction, ReadChoices
 from dss_core.stopdig.formats.dig_file import DigFile, build_dig_list, refuse_questions
 from dss_core.stopdig.formats.layout import read_dig_table, understand
 from dss_core.stopdig.settings import StopSettings
 from dss_core.stopdig.show import anomaly_table, checklist, reading, summary
 from dss_core.stopdig.show.record import record
 from dss_core.stopdig.show.report import stop_dig_report
+from dss_core.stopdig.show.usability import OBJECTIVES, Usability
 from dss_core.tables.reading import Source, Table, TableLike
 
 if TYPE_CHECKING:
@@ -40,6 +41,9 @@ def read_dig_list(
     unit: str | None = None,
     whole_list: bool = False,
     n_anomalies: int | None = None,
+    seeds: "TableLike | None" = None,
+    excused_types: Mapping[str, str] | None = None,
+    corrections: Mapping[str, tuple[str, str]] | None = None,
 ) -> DigFile:
     """Read a ranked list, and join any field results to it by ID.
 
@@ -71,6 +75,12 @@ def read_dig_list(
         Vouch that no row is missing and that the results come from digs.
     n_anomalies
         How many the whole list has. Those that `table` lacks count as undug.
+    seeds
+        The register of planted seeds: a path or a DataFrame.
+    excused_types
+        From a munition type that was found, to why the library may go without it.
+    corrections
+        From a quality objective that fails, to its cause and its correction.
 
     Examples
     --------
@@ -95,11 +105,15 @@ def read_dig_list(
         unit=unit,
         whole_list=whole_list,
         n_anomalies=n_anomalies,
+        excused_types=pairs_of(excused_types),
+        corrections={name: Correction(*said) for name, said in (corrections or {}).items()},
     )
-    return read_with_answers(sources, answers)
+    return read_with_answers(sources, answers, None if seeds is None else Source.of(seeds, "seeds"))
 
 
-def read_with_answers(sources: Sequence[Source], answers: Answers) -> DigFile:
+def read_with_answers(
+    sources: Sequence[Source], answers: Answers, register: Source | None = None
+) -> DigFile:
     """For a caller that cannot be asked: an open question is an error that names its option."""
     choices = answers.on_columns([source.name for source in sources])
     tables = _tables(sources, choices)
@@ -108,15 +122,22 @@ def read_with_answers(sources: Sequence[Source], answers: Answers) -> DigFile:
         layout = understand(tables, answers.with_meanings(layout))
     refuse_questions(layout.questions)
     answers.refuse_unused(layout)
-    file = build_dig_list(sources, tables, layout)
+    file = build_dig_list(sources, tables, layout, register)
     refuse_questions(file.questions)
+    for name in answers.corrections:
+        if name not in OBJECTIVES:
+            raise InputError(
+                f"There is no quality objective '{name}'; use {', '.join(OBJECTIVES)}."
+            )
     return file
 
 
-def read_as_chosen(sources: Sequence[Source], choices: ReadChoices) -> DigFile:
+def read_as_chosen(
+    sources: Sequence[Source], choices: ReadChoices, register: Source | None = None
+) -> DigFile:
     """For stored choices. A question that they leave open withholds the verdict, not the list."""
     tables = _tables(sources, choices)
-    return build_dig_list(sources, tables, understand(tables, choices))
+    return build_dig_list(sources, tables, understand(tables, choices), register)
 
 
 def _tables(sources: Sequence[Source], choices: ReadChoices) -> list[Table]:
@@ -170,6 +191,22 @@ class ListVerdict(Shown):
     def checklist(self) -> "pd.DataFrame":
         return _frame(checklist.rows(self.digs, self.assessment))
 
+    def objectives(self) -> "pd.DataFrame":
+        """Each quality objective that the list has data for: `limit`, `worst` and `failures`."""
+        return _frame(map(vars, self.usability.objectives))
+
+    def seeds(self) -> "pd.DataFrame":
+        """Each planted seed: whether it was detected, its offsets, predicted type and rank."""
+        return _frame(self.usability.seed_rows())
+
+    def finds(self) -> "pd.DataFrame":
+        """Each TOI's item and depth, as recovered and as predicted."""
+        return _frame(self.usability.find_rows())
+
+    @property
+    def usability(self) -> Usability:
+        return Usability(self.file, self.digs, self.assessment)
+
     def to_dict(self) -> dict[str, Any]:
         """What `uxo-dss stop-dig --json` prints."""
         return record(self.file, self.digs, self.assessment)
@@ -202,6 +239,7 @@ class ListVerdict(Shown):
             summary.published(result),
             checklist.listing(digs, result),
             summary.sampling(result),
+            *self.usability.blocks(),
             reading.effects(self.file),
             reading.listing(self.file),
         ]

@@ -5,11 +5,11 @@ from scipy.special import betaln, xlog1py, xlogy
 
 from dss_core.arrays import Bools, Floats, Ints
 from dss_core.stopdig import tail_prior
-from dss_core.stopdig.dig_list import Group
+from dss_core.stopdig.dig_list import DigList, Group
 from dss_core.stopdig.goals import Goal
 from dss_core.stopdig.queue import DigQueue
 from dss_core.stopdig.sampling import log_choose
-from dss_core.stopdig.seeded_tail import Assumption, SeededTail, munitions_expected
+from dss_core.stopdig.seeded_tail import Assumption, Finds, SeededTail, munitions_expected
 from dss_core.stopdig.tail import ALMOST_SURE, MIN_TOI, CurveMixture, TailModel, with_margin
 
 _LARGE_TIE = 20  # members, from which a tie's own results give a rate for the rest of it
@@ -122,6 +122,12 @@ class Outlook:
         return np.where(end - start >= _LARGE_TIE, np.maximum(by_rank, by_tie), by_rank)
 
 
+def placed_finds(digs: DigList, finds: Bools) -> Finds:
+    """By their synthetic seeds, wherever they have been moved. Whatever is undug may be clutter."""
+    assert digs.synthetic_share is not None
+    return Finds.among(digs.synthetic_share[finds], digs.synthetic_share[digs.ranked & ~digs.toi])
+
+
 def _model(queue: DigQueue, finds: Bools, assumption: Assumption) -> CurveMixture | None:
     """From the synthetic seeds where the list has them, or else from enough finds."""
     digs = queue.digs
@@ -130,7 +136,7 @@ def _model(queue: DigQueue, finds: Bools, assumption: Assumption) -> CurveMixtur
         of_clutter = np.append(digs.synthetic_share[queue.is_clutter], 0)
         best_left = np.maximum.accumulate(of_clutter[::-1])[::-1]
         return SeededTail(
-            share_at_finds=digs.synthetic_share[finds],
+            finds=placed_finds(digs, finds),
             share_by_clutter=best_left,
             n_expected=munitions_expected(digs.synthetic_share[digs.ranked]),
             assumption=assumption,

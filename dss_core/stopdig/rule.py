@@ -10,9 +10,11 @@ import numpy as np
 from dss_core.arrays import Floats, Ints
 from dss_core.stopdig.dig_list import DigList
 from dss_core.stopdig.goals import Goal
-from dss_core.stopdig.outlook import Outlook
+from dss_core.stopdig.outlook import Outlook, placed_finds
 from dss_core.stopdig.queue import DigQueue
-from dss_core.stopdig.seeded_tail import Assumption, finds_refute_seeds
+from dss_core.stopdig.seeded_tail import POOLED_SHARE, Assumption
+
+CLEAN_RUN = 50  # digs
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,8 @@ class StoppingRule:
     def __init__(
         self, digs: DigList, *, assumption: Assumption = "usual", least_length: int = 0
     ) -> None:
-        self.queue, self._least_length = DigQueue(digs), least_length
+        self.queue = DigQueue(digs)
+        self._least_length = max(least_length, _length_past_the_finds(self.queue))
         queues = [(True, self.queue, np.arange(len(digs)))]
         if restored := digs.unlabelled():
             queues.append((False, DigQueue(restored[0]), restored[1]))
@@ -95,9 +98,20 @@ class StoppingRule:
         return int(asked.max(initial=-1)) + 1
 
 
+def _length_past_the_finds(queue: DigQueue) -> int:
+    """Finds are placed by the clutter, so a clean run must show that they have ended.
+
+    That is needed once a find has lain behind most of the synthetic seeds.
+    """
+    digs, share = queue.digs, queue.digs.synthetic_share
+    if share is None or not np.any(digs.toi & (share < POOLED_SHARE)):
+        return 0
+    return queue.length_with_clean_run(CLEAN_RUN, after=queue.length_to_last_toi)
+
+
 def _seeds_are_refuted(digs: DigList) -> bool:
     """By all the finds, or by the munitions alone."""
     share, finds = digs.synthetic_share, digs.toi & digs.ranked
     return share is not None and any(
-        finds_refute_seeds(share[each]) for each in (finds, finds & ~digs.seed)
+        placed_finds(digs, each).refute_the_seeds for each in (finds, finds & ~digs.seed)
     )

@@ -7,9 +7,13 @@ munitions may be harder to rank than the seeds, so their share is taken to be
 
 where e is a share of outliers. The finds weigh the values of g and e. They can show that the
 seeds were too easy, and never that they were too hard.
+
+How finds rank among themselves says nothing of the clutter that must be dug to reach the last one.
+So a find is placed only by the clutter ahead of it.
 """
 
 from copy import copy
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -25,9 +29,48 @@ _POWER_WEIGHTS = np.array([0.8, 0.08, 0.05, 0.03, 0.015, 0.01, 0.005, 0.005, 0.0
 _OUTLIER_SHARES, _OUTLIER_POWER = np.array([0, 0.02]), 0.25
 _OUTLIER_WEIGHTS = {"usual": (0.98, 0.02), "outliers": (0.0, 1.0), "as the seeds": (1.0, 0.0)}
 _G, _E = (each.ravel() for each in np.meshgrid(_POWERS, _OUTLIER_SHARES))
-_POOLED_SHARE = 0.1  # a find ahead of all but this share of the seeds counts only as "this early"
+POOLED_SHARE = 0.1  # a find ahead of all but this share of the seeds counts only as "this early"
+_POOLED_CLUTTER = 3  # as does one ahead of this piece of clutter
 _LEAST_SHARE = 1e-12
 _REFUTED = 0.01  # the chance, by the seeds, of finds so late
+
+
+@dataclass(frozen=True)
+class Finds:
+    """Where the finds lay: `n_early` with an S above `pooled_share`, and the rest at `later`."""
+
+    n_early: int
+    later: Floats
+    pooled_share: float
+
+    @classmethod
+    def among(cls, of_finds: Floats, of_clutter: Floats) -> "Finds":
+        """From the S of each. A find takes that of the last piece of clutter ahead of it."""
+        rising = np.sort(np.append(of_clutter, np.ones(1)))
+        pooled_share = min(POOLED_SHARE, rising[max(len(of_clutter) - _POOLED_CLUTTER, 0)])
+        placed = rising[np.searchsorted(rising, of_finds)]
+        later = np.sort(placed[(placed <= pooled_share) & (of_finds < POOLED_SHARE)])
+        return cls(len(of_finds) - len(later), np.maximum(later, _LEAST_SHARE), pooled_share)
+
+    def __len__(self) -> int:
+        return self.n_early + len(self.later)
+
+    @property
+    def refute_the_seeds(self) -> bool:
+        """Whether they lie so late that some munitions are nothing like the seeds.
+
+        If they were alike, S would be uniform, and the j-th least of k would be Beta(j, k + 1 - j).
+        """
+        j = np.arange(1, len(self.later) + 1)
+        return bool(np.any(betainc(j, len(self) + 1 - j, self.later) < _REFUTED))
+
+    def log_likelihood(self) -> Floats:
+        """For each curve, but for its R^k."""
+        later = self.later[:, None]
+        slope = (1 - _E) * _G * later ** (_G - 1)
+        slope += _E * _OUTLIER_POWER * later ** (_OUTLIER_POWER - 1)
+        of_early = self.n_early * np.log1p(-_left(self.pooled_share))
+        return np.asarray(of_early + np.log(slope).sum(axis=0))
 
 
 class SeededTail(CurveMixture):
@@ -35,31 +78,30 @@ class SeededTail(CurveMixture):
 
     A curve that has reached R = 1 - U at the stop point has
 
-        likelihood = (1 - U(0.1))^k0 * product over the later finds of dU/dS / R^k
+        likelihood = (1 - U(S0))^k0 * product over the later finds of dU/dS / R^k
 
-    The prior on the number of TOI is uniform, so that it holds before any find, and the number
-    left is negative binomial (k + 1, R).
+    where k0 finds lay ahead of the pooled share S0. The prior on the number of TOI is uniform, so
+    that it holds before any find, and the number left is negative binomial (k + 1, R).
 
-    `share_at_finds` is S at each find. `share_by_clutter[j]` is S once j non-TOI are dug.
+    `share_by_clutter[j]` is S once j non-TOI are dug.
     `n_expected` is the number of munitions that the ranking itself suggests.
     """
 
     def __init__(
         self,
-        share_at_finds: Floats,
+        finds: Finds,
         share_by_clutter: Floats,
         *,
         n_expected: float,
         assumption: Assumption = "usual",
     ) -> None:
-        self.k, self.n_clutter = len(share_at_finds), len(share_by_clutter) - 1
+        self.k, self.n_clutter = len(finds), len(share_by_clutter) - 1
         self.exponent = self.k + 1
         self._share, self._n_expected = share_by_clutter, n_expected
-        log_likelihood = _log_likelihood(share_at_finds)
         by_power = _POWERS == 1 if assumption == "as the seeds" else _POWER_WEIGHTS
         prior = np.outer(_OUTLIER_WEIGHTS[assumption], by_power).ravel().astype(float)
         log_prior = np.log(prior, out=np.full(len(prior), -np.inf), where=prior > 0)
-        self._log_weight = log_likelihood + log_prior
+        self._log_weight = finds.log_likelihood() + log_prior
 
     def log_roc(self, clutter_dug: float) -> Floats:
         return np.log(np.maximum(1 - _left(self._share[int(clutter_dug)]), _LEAST_SHARE))
@@ -73,9 +115,13 @@ class SeededTail(CurveMixture):
         share_now = self._share[clutter_dug]
         n_to_come = round(self._n_expected * share_now)
         evenly_spread = share_now * (np.arange(n_to_come) + 0.5) / max(n_to_come, 1)
+        is_early = evenly_spread >= POOLED_SHARE
+        to_come = Finds(
+            int(is_early.sum()), np.maximum(evenly_spread[~is_early], _LEAST_SHARE), POOLED_SHARE
+        )
         foreseen = copy(self)
         foreseen.k, foreseen.exponent = self.k + n_to_come, self.exponent + n_to_come
-        foreseen._log_weight = self._log_weight + _log_likelihood(evenly_spread)
+        foreseen._log_weight = self._log_weight + to_come.log_likelihood()
         needed = CurveMixture.clutter_needed(foreseen, clutter_dug, confidence, most_left)
         if needed > clutter_dug:
             return needed
@@ -96,25 +142,6 @@ class SeededTail(CurveMixture):
 def munitions_expected(share: Floats) -> int:
     """Twice the anomalies that rank ahead of half the seeds, nearly all of which are munitions."""
     return 2 * int(np.sum(share > 0.5))
-
-
-def finds_refute_seeds(share_at_finds: Floats) -> bool:
-    """Whether the finds lie so late that some munitions are nothing like the seeds.
-
-    If they were alike, S would be uniform, and the j-th least of k would be Beta(j, k + 1 - j).
-    """
-    ordered, k = np.sort(share_at_finds), len(share_at_finds)
-    j = np.arange(1, k + 1)
-    return bool(np.any((betainc(j, k + 1 - j, ordered) < _REFUTED) & (ordered < _POOLED_SHARE)))
-
-
-def _log_likelihood(share_at_finds: Floats) -> Floats:
-    """For each curve, but for its R^k."""
-    later = np.maximum(share_at_finds[share_at_finds < _POOLED_SHARE], _LEAST_SHARE)[:, None]
-    slope = (1 - _E) * _G * later ** (_G - 1)
-    slope += _E * _OUTLIER_POWER * later ** (_OUTLIER_POWER - 1)
-    n_early = len(share_at_finds) - len(later)
-    return np.asarray(n_early * np.log1p(-_left(_POOLED_SHARE)) + np.log(slope).sum(axis=0))
 
 
 def _left(share: Floats | float) -> Floats:

@@ -9,7 +9,7 @@ from dss_core.runtime.uploads import Upload
 from dss_core.stopdig.assessment import Assessment
 from dss_core.stopdig.entry import ListVerdict, assess_list
 from dss_core.stopdig.formats import layout as layouts
-from dss_core.stopdig.formats.choices import ReadChoices
+from dss_core.stopdig.formats.choices import FileChoices, ReadChoices
 from dss_core.stopdig.formats.dig_file import DigFile, build_dig_list
 from dss_core.stopdig.formats.example import example_dig_list
 from dss_core.stopdig.formats.understood import Layout
@@ -26,6 +26,8 @@ class ListSpec:
     choices: ReadChoices = field(default_factory=ReadChoices)
     synthetic: bool = False
     seeds_failed_before: tuple[str, ...] = ()  # from the history of the unit that was opened
+    register: Upload | None = None  # of the planted seeds
+    ranking: Upload | None = None  # the record from which the list can be ranked again
 
     @property
     def is_synthetic(self) -> bool:
@@ -42,6 +44,11 @@ class ListSpec:
         """The user has vouched only for the results that they had then."""
         choices = replace(self.choices, whole_list=False)
         return replace(self, files=(*self.files, upload), choices=choices)
+
+    def ranked_again(self, listed: Upload, ranking: Upload) -> "ListSpec":
+        """With a new list of the same anomalies. The results, and all that was said, stay."""
+        choices = self.choices.with_file(0, FileChoices())
+        return replace(self, files=(listed, *self.files[1:]), choices=choices, ranking=ranking)
 
     def without(self, index: int) -> "ListSpec":
         if index == 0:
@@ -82,7 +89,8 @@ def layout(spec: ListSpec) -> Layout:
 
 
 def dig_file(spec: ListSpec) -> DigFile:
-    return _dig_file(spec.files, spec.choices).with_failed_seeds(spec.seeds_failed_before)
+    file = _dig_file(spec.files, spec.choices, spec.register)
+    return file.with_failed_seeds(spec.seeds_failed_before)
 
 
 @cached
@@ -113,6 +121,7 @@ def _layout(files: tuple[Upload, ...], choices: ReadChoices) -> Layout:
 
 
 @cached
-def _dig_file(files: tuple[Upload, ...], choices: ReadChoices) -> DigFile:
+def _dig_file(files: tuple[Upload, ...], choices: ReadChoices, register: Upload | None) -> DigFile:
     sources = [_source(each) for each in files or [None]]
-    return build_dig_list(sources, _tables(files, choices), _layout(files, choices))
+    planted = register.source() if register else None
+    return build_dig_list(sources, _tables(files, choices), _layout(files, choices), planted)

@@ -5,18 +5,19 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dss_core.arrays import Bools, Floats
+from dss_core.arrays import Bools, Floats, Ints
 from dss_core.classify.sources import MODEL, OBJECT, Sources, fit_sources
 from dss_core.classify.windows import Windows
 from dss_core.emi.forward import Scenes, soundings
 from dss_core.emi.inversion import invert_whitened
 from dss_core.emi.kernels.invert import Fits
+from dss_core.emi.matching import Features
 from dss_core.emi.reliability import DATA_TOLERANCE, POLARIZABILITY_TOLERANCE, log_size, reliability
 from dss_core.emi.sensors import Sensor
 from dss_core.errors import InputError
 
 LOST_IN_NOISE = "its signal is lost in the noise"
-_LEAST_RELIABLE_CHANNELS = 4
+LEAST_RELIABLE_CHANNELS = 4
 _MOST_UNFITTED_SHARE = 0.25  # of a sounding's energy
 _MOST_UNFITTED_NOISE = 4  # times the energy of noise alone
 _MOST_IN_ONE_VALUE = 0.6  # of a sounding's energy
@@ -34,6 +35,17 @@ class Anomalies:
     # For the classifier, which can also rank those LOST_IN_NOISE. None without soundings.
     sources: Sources | None = None
     windowed: Floats | None = None  # (anomaly, window, pair)
+
+    def __getitem__(self, at: Ints) -> "Anomalies":
+        return Anomalies(
+            problems=[self.problems[each] for each in at.tolist()],
+            polarizabilities=self.polarizabilities[at],
+            depth_m=self.depth_m[at],
+            metrics={name: values[at] for name, values in self.metrics.items()},
+            data_reliability={name: values[at] for name, values in self.data_reliability.items()},
+            sources=None if self.sources is None else self.sources[at],
+            windowed=None if self.windowed is None else self.windowed[at],
+        )
 
     @classmethod
     def joined(cls, parts: Iterable["Anomalies"]) -> "Anomalies":
@@ -91,7 +103,7 @@ def analyse_batch(batch: Batch) -> Anomalies:
         sources = fit_sources(batch.sensor, batch.windows, windowed)
         fits = invert_whitened(batch.sensor, data, 3, every_model=True, near=sources.by_model)
         curves = fits.polarizabilities[:, MODEL, OBJECT]
-        metrics, by_pair = _metrics(batch, data, fits, curves)
+        metrics, by_pair = quality_metrics(batch, data, fits, curves)
         energy = np.sum(data**2, axis=(1, 2))
         fits_well = (sources.unexplained < _MOST_UNFITTED_SHARE) | (
             sources.misfit < _MOST_UNFITTED_NOISE
@@ -106,7 +118,7 @@ def analyse_batch(batch: Batch) -> Anomalies:
         "one value dwarfs all the others": spiked,
         "it has no signal above the backgrounds' noise": batch.empty,
         "no model of up to three objects fits it": poor,
-        LOST_IN_NOISE: reliable_channels < _LEAST_RELIABLE_CHANNELS,
+        LOST_IN_NOISE: reliable_channels < LEAST_RELIABLE_CHANNELS,
     }
     problems = np.select([*reasons.values()], [*reasons], "")
     components = np.tile(batch.sensor.receiver_axes, batch.sensor.n_transmitters)
@@ -135,13 +147,18 @@ def best_reliability(polarizabilities: Floats) -> Floats:
     return np.asarray(channels[np.arange(len(best)), best], float)
 
 
+def automatic_channels(reliabilities: Floats) -> Features:
+    """From (anomaly, axis): each axis is used from the first channel to its mean reliability."""
+    return Features(first=1, last=tuple(map(round, reliabilities.mean(axis=0).tolist())))
+
+
 def least_jitter(polarizabilities: Floats) -> Floats:
     """For each anomaly, the least over its objects of sum |step of log10 L|, on all three axes."""
     jitter = np.abs(np.diff(log_size(polarizabilities))).sum(axis=(-1, -2))
     return np.asarray(np.fmin.reduce(jitter, axis=1), float)
 
 
-def _metrics(
+def quality_metrics(
     batch: Batch, data: Floats, fits: Fits, curves: Floats
 ) -> tuple[dict[str, Floats], Floats]:
     """Each anomaly's metrics, at their best over the models, and the reliability of each pair.
@@ -193,25 +210,3 @@ def _metrics(
         "data_badness": best_misfit / decay_rate,
     }
     return {name: values.astype(float) for name, values in metrics.items()}, by_pair
-
-
-@dataclass(frozen=True)
-class SoundingFit:
-    observed: Floats  # (pair, gate)
-    predicted: Floats
-    std: Floats
-    objects: int
-
-
-def fit_of_first(batch: Batch) -> SoundingFit:
-    """The batch's first sounding beside the model that it supports."""
-    data = batch.data[:1]
-    near = fit_sources(batch.sensor, batch.windows, batch.windows.of_soundings(data)).by_model
-    fits = invert_whitened(batch.sensor, data / batch.std[:, None], 3, every_model=True, near=near)
-    objects = max(int(fits.chosen[0]), 1)
-    return SoundingFit(
-        observed=batch.data[0].T,
-        predicted=predicted(batch.sensor, fits, objects - 1)[0].T * batch.std,
-        std=batch.std,
-        objects=objects,
-    )

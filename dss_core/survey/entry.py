@@ -2,44 +2,29 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
-from pathlib import Path, PurePath
+from pathlib import Path
 
-import numpy as np
-
-from dss_core.arrays import Ints
-from dss_core.classify.classifier import (
-    Scores,
-    Seeding,
-    score_with_seeds,
-    score_without_soundings,
-    with_own_scores,
-)
-from dss_core.classify.learning import loading_meanwhile
-from dss_core.classify.munitions import Munitions, munitions_at
-from dss_core.classify.seeds import Site, fit_batch
-from dss_core.classify.sources import Sources, sources_from_curves
-from dss_core.classify.windows import Windows
 from dss_core.emi.formats import is_sensor_file, read_sensor
+from dss_core.emi.library import built_in_items
 from dss_core.emi.sensors import Sensor
-from dss_core.errors import InputError
+from dss_core.errors import InputError, look_up
 from dss_core.runtime.executor import Runner, run_tasks
-from dss_core.survey.anomalies import LOST_IN_NOISE, Anomalies, analyse_batch
-from dss_core.survey.formats import seeded
+from dss_core.stopdig.ids import IdIndex
+from dss_core.survey.decisions import NOTHING_DECIDED, Decisions, anomaly_of
 from dss_core.survey.formats.any_layout import SurveyLike, read_any
-from dss_core.survey.formats.library import LibraryLike, library_for, own_items, with_unchosen
+from dss_core.survey.formats.library import LibraryLike
+from dss_core.survey.formats.record import Recipe
 from dss_core.survey.formats.recording import Recording
 from dss_core.survey.formats.soundings import soundings_of
-from dss_core.survey.inputs import Batches, Polarizabilities, Soundings, Survey
+from dss_core.survey.inputs import Survey
+from dss_core.survey.known_items import factor_to, sources_of_one, windows_of
 from dss_core.survey.ranked_list import (
     Method,
     RankingOptions,
-    by_library_match,
-    by_scores,
 )
 from dss_core.survey.show.analysis import SurveyAnalysis
-from dss_core.survey.site import SiteAnalysis, analyse_site
-from dss_core.tables.reading import Source, TableLike
+from dss_core.survey.workup import Workup
+from dss_core.tables.reading import Source
 
 
 def read_survey(
@@ -100,6 +85,7 @@ def analyse_survey(
     channels: tuple[int, int] | None = None,
     clearance_depths_m: Mapping[str, float] | None = None,
     random_seed: int = 0,
+    decisions: Decisions = NOTHING_DECIDED,
     run: Runner = run_tasks,
 ) -> SurveyAnalysis:
     """Invert a survey, rate its difficulty and rank its anomalies, as Site difficulty does.
@@ -115,6 +101,7 @@ def analyse_survey(
     clearance_depths_m : how deep to seed each munition, by name. By default, a little deeper than
         its deepest match at the site.
     random_seed : fixes the synthetic seeds, and so the ranking.
+    decisions : the analyst's additions to the library, overrides and threshold.
     run : what carries out the inversions; by default, a thread for each core.
 
     Returns
@@ -145,147 +132,55 @@ def analyse_survey(
         clearance_depths_m=dict(clearance_depths_m or {}),
         random_seed=random_seed,
     )
-    return Workup(survey, items=items, library=library, options=options, run=run).ranked()
+    survey = survey if isinstance(survey, Survey) else read_survey(survey)
+    return Workup(
+        survey, items=items, library=library, options=options, decisions=decisions, run=run
+    ).ranked()
 
 
-class Workup:
-    """`analyse_survey` in its steps, for a caller that shows the DDD before the ranking is done.
+def units_factor(survey: "Survey | SurveyLike", anomaly: str, item: str) -> float:
+    """Find the factor to the built-in units, from a sounding over a known item.
 
-    Bad input is refused here, before any work. Each step is done once, when it is first needed.
+    It is only as good as the built-in curves, which are approximate.
+
+    Parameters
+    ----------
+    survey : from `read_survey`, or anything that it reads with no options.
+    anomaly : the ID of that sounding, which may be from a test pit or a verification strip.
+    item : the built-in munition that lies under it, such as "ISO Small".
+
+    Returns
+    -------
+    The factor, to give as `to_built_in`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dss_core import Buried, find_sensor, simulate_sounding
+    >>> data = 50 * simulate_sounding([Buried("ISO Small", 0, 0, 0.15)])
+    >>> noise = np.random.default_rng(0).normal(0, 1e-3, (9, *data.shape))
+    >>> arrays = {"time_ms": find_sensor("MetalMapper").time_ms, "sensor": "MetalMapper"}
+    >>> arrays |= {"id": ["pit"], "data": data + noise[:1], "background": noise[1:]}
+    >>> units_factor(arrays, "pit", "ISO Small")
+    0.02
     """
+    survey = survey if isinstance(survey, Survey) else read_survey(survey)
+    known = look_up("item", item, built_in_items())
+    sources = sources_of_one(survey, anomaly_of(IdIndex(survey.ids), anomaly))
+    return factor_to(known.curves(survey.time_ms), sources, windows_of(survey), anomaly, known.name)
 
-    def __init__(
-        self,
-        survey: "Survey | SurveyLike",
-        *,
-        items: str | Sequence[str] = (),
-        library: "LibraryLike | None" = None,
-        options: RankingOptions,
-        run: Runner = run_tasks,
-    ) -> None:
-        self.survey = survey = survey if isinstance(survey, Survey) else read_survey(survey)
-        self._options, self._run = options, run
-        self._own = own_items(library, survey.time_ms)
-        names = [items] if isinstance(items, str) else list(items)
-        self._library = with_unchosen(
-            library_for(survey.name, survey.time_ms, names, self._own, survey.to_built_in),
-            survey.time_ms,
-            survey.to_built_in,
-            is_named=bool(names or self._own),
-            depths_m=options.clearance_depths_m,
-        )
-        options.check_for(survey)
 
-    @cached_property
-    def anomalies(self) -> Anomalies:
-        """Every anomaly's objects and quality, or the reason that it cannot be analysed."""
-        if isinstance(self.survey, Polarizabilities):
-            return self.survey.anomalies
-        return Anomalies.joined(self._run(analyse_batch, Batches(self._soundings)))
-
-    @cached_property
-    def rated(self) -> SurveyAnalysis:
-        """The DDD, with the report's ranking, which needs no seeds."""
-        survey, site = self.survey, self._site
-        return SurveyAnalysis(
-            site=site,
-            ranked=by_library_match(site, self.anomalies, self._options),
-            munitions=self._munitions if isinstance(survey, Soundings) else None,
-            setup=survey.setup if isinstance(survey, Soundings) else None,
-            to_built_in=survey.to_built_in,
-            own_items=self._own,
-            easting=survey.easting,
-            northing=survey.northing,
-            synthetic=survey.synthetic,
-            warnings=survey.warnings,
-        )
-
-    @cached_property
-    def seeding(self) -> Seeding:
-        return Seeding(self._ground, self._munitions, self._options.random_seed)
-
-    def ranked(self) -> SurveyAnalysis:
-        if self._options.method != "classifier":
-            return self.rated
-        if isinstance(self.survey, Soundings):
-            batches = self.seeding
-            with loading_meanwhile():
-                fitted = Sources.joined(self._run(fit_batch, batches))
-            return self._by_seeded_scores(score_with_seeds(self.seeding, fitted), "classifier")
-        time_ms = self.survey.time_ms
-        windows = Windows.of(time_ms)
-        curves = self.anomalies.polarizabilities[self._rankable]
-        sources = sources_from_curves(curves, time_ms, windows)
-        munitions = munitions_at(sources, windows, self._library)
-        ranked = by_scores(
-            score_without_soundings(sources, windows, munitions),
-            method="classifier",
-            problems=self._problems,
-            sources=sources,
-            windows=windows,
-            munitions=munitions,
-            seeding=None,
-        )
-        return replace(self.rated, ranked=ranked)
-
-    def write_seeded_soundings(self, path: Path) -> None:
-        """As HDF5, for another classifier to score together with the survey's own."""
-        seeded.write_seeded(path, self._soundings, self._rankable, self.seeding)
-
-    def ranked_by(self, scores: TableLike, *, toi_score: str | None) -> SurveyAnalysis:
-        """By another classifier's `id` and `score` for every anomaly and every seed."""
-        of_seeds, ids = seeded.seed_ids(self.seeding), self.survey.ids
-        needed = [*(ids[anomaly] for anomaly in self._rankable), *of_seeds]
-        found = seeded.read_scores(Source.of(scores), [*ids, *of_seeds], needed, toi_score)
-        own = with_own_scores(self.seeding, *np.split(found, [len(self._rankable)]))
-        return self._by_seeded_scores(own, "your own scores")
-
-    def _by_seeded_scores(self, scores: Scores, method: Method) -> SurveyAnalysis:
-        site = self.seeding.site
-        ranked = by_scores(
-            scores,
-            method=method,
-            problems=self._problems,
-            sources=site.sources,
-            windows=site.windows,
-            munitions=self.seeding.munitions,
-            seeding=self.seeding,
-        )
-        return replace(self.rated, ranked=ranked)
-
-    @cached_property
-    def _site(self) -> SiteAnalysis:
-        survey, name = self.survey, PurePath(self.survey.name).stem
-        return analyse_site(
-            name, survey.ids, survey.time_ms, self.anomalies, self._library.expected
-        )
-
-    @cached_property
-    def _ground(self) -> Site:
-        setup, anomalies = self._soundings.setup, self.anomalies
-        assert anomalies.sources is not None and anomalies.windowed is not None  # from soundings
-        return Site(
-            sensor=setup.sensor,
-            windows=setup.background.windows,
-            data=anomalies.windowed[self._rankable],
-            sources=anomalies.sources[self._rankable],
-        )
-
-    @cached_property
-    def _munitions(self) -> Munitions:
-        return munitions_at(self._ground.sources, self._ground.windows, self._library)
-
-    @property
-    def _soundings(self) -> Soundings:
-        if not isinstance(self.survey, Soundings):
-            raise InputError(f"{self.survey.name} holds no soundings to bury seeds in.")
-        return self.survey
-
-    @cached_property
-    def _problems(self) -> list[str]:
-        """A faint sounding has no reliable polarizabilities, but seeds show what it can hold."""
-        return ["" if each == LOST_IN_NOISE else each for each in self._site.problems]
-
-    @cached_property
-    def _rankable(self) -> Ints:
-        return np.flatnonzero([not problem for problem in self._problems])
+def workup_of(recipe: Recipe, path: Path, *, run: Runner = run_tasks) -> Workup:
+    """`path` must hold the very bytes that the recipe names."""
+    recipe.check_soundings(path)
+    survey = read_survey(
+        path, sensor=recipe.sensor, height_m=recipe.height_m, to_built_in=recipe.to_built_in
+    )
+    return Workup(
+        survey,
+        items=recipe.items,
+        library=[*recipe.own_items],
+        options=recipe.options,
+        decisions=recipe.decisions,
+        run=run,
+    )

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from dss_core.arrays import Floats
+from dss_core.arrays import Floats, Ints
 from dss_core.emi.sensors import Sensor
 from dss_core.survey.anomalies import Anomalies, Batch
 from dss_core.survey.background import Background
+from dss_core.survey.drift import Drift
 
 _BATCH_VALUES = 170_000  # 64 MetalMapper soundings
 
@@ -41,6 +42,8 @@ class Setup:
     sensor: Sensor = field(repr=False)  # at its height, with the survey's gates
     height_from: str  # where that height came from, as a phrase
     background: Background = field(repr=False)
+    drift: float | None = None  # of the background, over its noise; None if it cannot be told
+    nearest_in: str | None = None  # "time" or "place", if the nearest backgrounds are used
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,11 +51,17 @@ class Soundings(Survey):
     setup: Setup
     backgrounds: Floats = field(repr=False)  # the complete ones, as (sounding, gate, pair)
     read: Callable[[int, int], Floats] = field(repr=False)  # a slice, as (sounding, gate, pair)
+    flag: Ints = field(repr=False)  # of each sounding, into `ids`; a flag may have several
+    stood_m: Floats = field(repr=False)  # (sounding, easting and northing), or NaN
+    heading_deg: Floats = field(repr=False)  # of the sensor's y axis, east of north, or NaN
+    drift: Drift | None = field(default=None, repr=False)  # that is taken off
 
     def batch(self, start: int, stop: int) -> Batch:
         """These soundings, ready to invert."""
         recorded, background = self.read(start, stop), self.setup.background
         never_changes = np.all(recorded == recorded[:, :1], axis=1)  # (sounding, pair)
+        if self.drift:
+            recorded = recorded - self.drift.at(start, stop)
         return Batch(
             sensor=self.setup.sensor,
             std=background.std,
@@ -71,7 +80,7 @@ class Batches(Sequence[Batch]):
         self._size = max(1, _BATCH_VALUES // survey.setup.background.mean.size)
 
     def __len__(self) -> int:
-        return ceil(len(self._survey.ids) / self._size)
+        return ceil(len(self._survey.flag) / self._size)
 
     def __getitem__(self, index: Any) -> Any:
         if not 0 <= index < len(self):

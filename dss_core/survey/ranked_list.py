@@ -76,6 +76,7 @@ class Coverage:
 class SeedEvidence:
     n_seeds: int
     share: Floats  # `DigList.synthetic_share` for each anomaly; NaN if it is not ranked
+    seed_ranks: Ints  # how many anomalies rank ahead of each seed
     confidence: float
     stop_rank: int  # proposed before any digging
     n_expected: int  # munitions
@@ -95,8 +96,24 @@ class RankedList:
     best_match: list[str]  # to the main source at the flag
     depth_m: Floats  # of that source
     reasons: list[tuple[Reason, str] | None]  # each with the item that it speaks of
-    look_alikes: dict[int, int]  # a training dig, and the size of the group that it stands for
+    look_alikes: dict[int, int]  # a suggested training dig, and the size of its group
     seeds: SeedEvidence | None = None
+    training: list[int] = field(default_factory=list)  # to be dug whatever their rank
+    # What the analyst did, why, and the rank that the anomaly had.
+    overrides: dict[int, tuple[str, str, int]] = field(default_factory=dict)
+    threshold: int | None = None  # the last rank that is marked "dig"
+
+    @property
+    def rank(self) -> Ints:
+        """Of each anomaly; 0 for one that cannot be ranked."""
+        rank = np.zeros(len(self.problems), np.int64)
+        rank[self.order] = 1 + np.arange(len(self.order))
+        return rank
+
+    @property
+    def rows(self) -> Ints:
+        """The anomalies as the dig list has them: first those that cannot be ranked."""
+        return np.append(np.flatnonzero(self.rank == 0), self.order)
 
 
 def by_library_match(
@@ -167,6 +184,7 @@ def by_scores(
         reasons=reasons,
         look_alikes={int(usable[group[0]]): len(group) for group in groups},
         seeds=evidence,
+        training=sorted(int(usable[group[0]]) for group in groups),
     )
 
 
@@ -206,6 +224,7 @@ def _evidence(scores: Scores, seeding: Seeding, order: Ints) -> SeedEvidence:
     return SeedEvidence(
         n_seeds=len(seeds),
         share=share,
+        seed_ranks=seed_ranks,
         confidence=CONFIDENCE,
         stop_rank=stop_rank,
         n_expected=n_expected,

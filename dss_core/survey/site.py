@@ -10,7 +10,7 @@ from dss_core.emi.matching import Features, in_order
 from dss_core.errors import InputError
 from dss_core.roc.empirical import EmpiricalRoc, empirical_roc
 from dss_core.stopdig.dig_list import Outcome
-from dss_core.survey.anomalies import Anomalies, best_reliability, least_jitter
+from dss_core.survey.anomalies import Anomalies, automatic_channels, best_reliability, least_jitter
 from dss_core.survey.ddd import CHANNELS, SiteMetrics
 
 # published = factor * ours ** power, for the metrics that the report does not define.
@@ -24,7 +24,6 @@ SCALES = {
     "l123_misfit": (1.06, 1.0),
 }
 ERROR_FACTOR = 4.0  # either way, at 9 sites in 10
-_DECAY_CHANNEL = 0.7  # of the way through the gates
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,13 +53,6 @@ class SiteAnalysis:
         return self.usable[np.argsort(self.ranking.misfit[self.usable], kind="stable")]
 
 
-def size_and_decay(curves: Floats) -> tuple[Floats, Floats]:
-    """The first channel's total polarizability, and the share of it left at a late one."""
-    total = np.abs(curves).sum(axis=-2)
-    early, late = total[..., 0], total[..., int(_DECAY_CHANNEL * total.shape[-1])]
-    return early, late / np.maximum(early, 1e-30)
-
-
 def analyse_site(
     name: str, ids: list[str], time_ms: Floats, anomalies: Anomalies, library: dict[str, Floats]
 ) -> SiteAnalysis:
@@ -76,7 +68,7 @@ def analyse_site(
     curves, gates = anomalies.polarizabilities, len(time_ms)
     blocks = np.array_split(usable, len(usable) // 2048 + 1)
     by_axis = np.concatenate([best_reliability(curves[block]) for block in blocks])
-    features = Features(first=1, last=tuple(round(mean) for mean in by_axis.mean(axis=0).tolist()))
+    features = automatic_channels(by_axis)
     weights = np.sqrt(time_ms)  # the inverse of the usual noise, as an inversion orders its axes
     reference = in_order(np.array([*library.values()]) * weights) / weights
     ranking = rank(curves, reference, features)
@@ -93,7 +85,7 @@ def analyse_site(
         np.concatenate([least_jitter(curves[block]) for block in blocks]).mean()
     )
     unscaled["l123_misfit"] = float(np.sqrt(ranking.misfit[usable]).mean())
-    values = {key: _published_scale(key, value, gates) for key, value in unscaled.items()}
+    values = {key: published_scale(key, value, gates) for key, value in unscaled.items()}
     reliability = dict(zip(("L1", "L2", "L3"), by_axis.T, strict=True))
     reliability |= {
         f"{axis} data": channels[usable] for axis, channels in anomalies.data_reliability.items()
@@ -147,7 +139,7 @@ def check_channels(site: SiteAnalysis, outcomes: Ints, score: Floats) -> Channel
     )
 
 
-def _published_scale(name: str, value: float, gates: int) -> float:
+def published_scale(name: str, value: float, gates: int) -> float:
     if name.endswith("reliability"):
         return value * (CHANNELS - 2) / (gates - 2)
     factor, power = SCALES.get(name, (1, 1))

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from dataclasses import replace
+from string import ascii_letters
 
 import numpy as np
 
 from dss_core.arrays import Bools, Floats
 from dss_core.errors import InputError
-from dss_core.tables.reading import Table
+from dss_core.tables.reading import Table, plain
 
 
 def _notation(decimal: str, group: str) -> re.Pattern[str]:
@@ -17,6 +19,15 @@ def _notation(decimal: str, group: str) -> re.Pattern[str]:
 
 _NOTATIONS = {".": _notation(".", ","), ",": _notation(",", ".")}
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 and 1.234 read both ways
+
+METRES_IN = {
+    **dict.fromkeys(("m", "meter", "meters", "metre", "metres"), 1.0),
+    **dict.fromkeys(("cm", "centimeter", "centimeters", "centimetre", "centimetres"), 0.01),
+    **dict.fromkeys(("mm", "millimeter", "millimeters", "millimetre", "millimetres"), 0.001),
+    **dict.fromkeys(("ft", "foot", "feet"), 0.3048),
+    **dict.fromkeys(("in", "inch", "inches"), 0.0254),
+}
+_BLANK = ("", "na", "n a", "nan", "null")
 
 _DUMMIES = -np.array([999, 999.25, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 999999, 9999999])
 _HUGE = 1e30  # Geosoft writes -1e32, and GIS tools the largest single-precision number
@@ -88,3 +99,24 @@ def _decimal_mark(table: Table, column: str, cells: list[str], votes: int, whole
 
 def _finite(values: Floats) -> Floats:
     return np.where(np.isfinite(values), values, np.nan)
+
+
+def read_metres(table: Table, column: str) -> Floats:
+    """Lengths are in metres unless the header ends in another unit, as 'Depth (cm)' does.
+
+    A cell may give its own unit, as '12 in' does. One that is blank or a dummy gives NaN.
+    """
+    *_, unit = plain(column).split()
+    if unit not in METRES_IN and re.search(r"[(\[]", column):
+        raise InputError(f"The unit of '{column}' in {table.name} is unknown; use m, cm, ft or in.")
+    split = [_number_and_unit(cell, unit) for cell in table.columns[column]]
+    values = read_numbers(replace(table, columns={column: [each for each, _ in split]}), column)
+    is_blank = np.array([plain(cell) in _BLANK for cell in table.columns[column]], bool)
+    refuse_cells(table, column, np.isnan(values) & ~is_blank, "a number")
+    return np.where(is_dummy(values), np.nan, values) * [METRES_IN.get(u, 1) for _, u in split]
+
+
+def _number_and_unit(cell: str, usual_unit: str) -> tuple[str, str]:
+    number = cell.rstrip(ascii_letters)
+    unit = cell[len(number) :].lower()
+    return (number.strip(), unit) if unit in METRES_IN else (cell, usual_unit)

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dash import html
 from dash.development.base_component import Component
 
-from dss_core.display.blocks import Answer, Block, Chart, Listing, Marked
+from dss_core.display.blocks import Answer, Block, Chart, Listing, Marked, Panels
+from dss_core.display.panels import svg
 from dss_core.tables.writing import to_csv
 from pages._ui.graph import graph
 from pages._ui.shell import aria, icon
@@ -22,8 +23,14 @@ def card(block: Block, graph_id: str | None = None, separator: str = ",") -> Com
     """`separator` is for the table's download."""
     if isinstance(block, Answer):
         return _answer(block)
-    body = graph(block, graph_id) if isinstance(block, Chart) else _table(block)
-    title = [html.H3(block.title), _download(block, separator)]
+    body: Component | None
+    if isinstance(block, Chart):  # it downloads from the camera in its own toolbar
+        body, link = graph(block, graph_id), None
+    elif isinstance(block, Panels):
+        body, link = _panels(block)
+    else:
+        body, link = _table(block), _as_csv(block, separator)
+    title = [html.H3(block.title), link]
     caption = html.P(block.caption, className="caption") if block.caption else None
     return html.Section(
         [html.Div(title, className="card-title"), caption, body],
@@ -77,12 +84,22 @@ def _table(listing: Listing) -> Component | None:
     )
 
 
-def _download(block: Listing | Chart, separator: str) -> Component | None:
-    """A chart downloads from the camera in its own toolbar."""
-    if isinstance(block, Chart) or not block.rows:
+def _panels(block: Panels) -> tuple[Component, Component]:
+    """The picture, and a button by which assets/workbench.js saves it."""
+    picture = html.Img(src=_address("image/svg+xml", svg(block).encode()), alt=block.title)
+    save = html.Button("SVG", className="plain save-picture", **aria(label=f"{block.title} as SVG"))
+    return html.Div(picture, className="panels"), save
+
+
+def _as_csv(block: Listing, separator: str) -> Component | None:
+    if not block.rows:
         return None
     columns = {title: [str(row[i]) for row in block.rows] for i, title in enumerate(block.header)}
-    address = "data:text/csv;base64," + b64encode(to_csv(columns, separator)).decode()
+    address = _address("text/csv", to_csv(columns, separator))
     return html.A(
         "CSV", href=address, download=f"{block.title}.csv", **aria(label=f"{block.title} as CSV")
     )
+
+
+def _address(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{b64encode(content).decode()}"

@@ -74,6 +74,10 @@ def checklist_fields(prefix: str, settings: StopSettings, **props: Any) -> list[
     return _number_fields(prefix, settings, "checklist", props)
 
 
+def quality_fields(prefix: str, settings: StopSettings, **props: Any) -> list[Component]:
+    return _number_fields(prefix, settings, "quality", props)
+
+
 def _number_fields(
     prefix: str, settings: StopSettings, group: str, props: dict[str, Any]
 ) -> list[Component]:

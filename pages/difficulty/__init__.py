@@ -31,11 +31,6 @@ def layout(**_query: object) -> Component:
                 "An object's response along its three axes, L1 to L3, found by inverting its "
                 "sounding.",
             ),
-            (
-                "Synthetic seed",
-                "A munition buried, in software, in one of the site's own soundings. Where "
-                "thousands of them rank shows how far down the list a real one could lie.",
-            ),
             ("Reliability", "The channel at which a decay turns ragged. Higher is better."),
             (
                 "Jitter, data noise",
@@ -60,4 +55,10 @@ def layout(**_query: object) -> Component:
     ]
     keeping = [row(button("Report as PDF", "site-pdf")), results.SAVE.layout()]
     panels = results.panels() | {"Report and save": keeping, "Method and terms": method}
-    return page(TITLE, _QUESTION, source.layout(), results.answer(), tabs("site-tabs", panels))
+    return page(
+        TITLE,
+        _QUESTION,
+        source.layout(takes_metrics=True),
+        results.answer(),
+        tabs("site-tabs", panels),
+    )

@@ -1,45 +1,37 @@
-"""Sites, from upload to DDD and dig list."""
+"""Sites, from upload to DDD."""
 
 import io
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from msgspec import structs
 
-from dss_core.classify.classifier import Seeding
-from dss_core.classify.seeds import SeedBatch, fit_batch
-from dss_core.classify.sources import Sources
 from dss_core.emi.formats import read_library
-from dss_core.emi.library import built_in_items
+from dss_core.emi.library import MeasuredItem, built_in_items
 from dss_core.emi.sensors import Sensor
 from dss_core.errors import InputError
 from dss_core.forecast.formats.simulated_site import truth_table, write_soundings
 from dss_core.forecast.presets import EXAMPLE
 from dss_core.forecast.simulated_site import SimulatedSite
 from dss_core.runtime import uploads
-from dss_core.runtime.cache import cached
-from dss_core.runtime.executor import run_briefly
+from dss_core.runtime.cache import cached, held
+from dss_core.runtime.executor import Runner, run_briefly
 from dss_core.runtime.jobs import Job
 from dss_core.runtime.uploads import Upload
-from dss_core.stopdig.calibration import first_stop
-from dss_core.stopdig.dig_list import Outcome
-from dss_core.stopdig.uploaded import ListSpec
-from dss_core.survey.anomalies import Anomalies, Batch, SoundingFit, analyse_batch, fit_of_first
-from dss_core.survey.entry import Workup, read_survey
-from dss_core.survey.formats import dig_list as site_dig_list
+from dss_core.survey.anomalies import Anomalies, Batch, analyse_batch
+from dss_core.survey.decisions import NOTHING_DECIDED, Decisions, entry_names
+from dss_core.survey.entry import read_survey
 from dss_core.survey.formats.columns import Kind
-from dss_core.survey.formats.library import library_for, own_items
+from dss_core.survey.formats.library import library_for
 from dss_core.survey.inputs import Batches, Soundings, Survey
 from dss_core.survey.ranked_list import Method, RankingOptions
 from dss_core.survey.show.analysis import SurveyAnalysis
-from dss_core.survey.site import ChannelCheck
-from dss_core.tables.writing import to_csv
+from dss_core.survey.workup import Workup
 
-_MOST_BATCHES_TO_WAIT_FOR, _MOST_SEED_BATCHES_TO_WAIT_FOR = 6, 30
+_MOST_BATCHES_TO_WAIT_FOR = 6
 
 
 @dataclass(frozen=True)
@@ -59,6 +51,20 @@ class SiteSpec:
     first_channel: int | None = None
     last_channel: int | None = None
     clearance_depths_m: dict[str, float] = field(default_factory=dict)
+    random_seed: int = 0
+    decisions: Decisions = NOTHING_DECIDED
+
+    def as_read(self) -> "SiteSpec":
+        """Without all that bears only on the ranking."""
+        return SiteSpec(
+            file=self.file,
+            kind=self.kind,
+            sensor=self.sensor,
+            height_m=self.height_m,
+            to_built_in=self.to_built_in,
+            items=self.items,
+            library=self.library,
+        )
 
 
 def example() -> SiteSpec:
@@ -86,7 +92,13 @@ def _simulate_example() -> SiteSpec:
 _example = cached(_simulate_example)
 
 
-def _survey(spec: SiteSpec) -> Survey:
+def survey_of(spec: SiteSpec) -> Survey:
+    spec.file.path()  # so that a file that has gone is reported
+    return _read(replace(spec.as_read(), items=(), library=None))
+
+
+@held
+def _read(spec: SiteSpec) -> Survey:
     path = spec.file.path()
     return read_survey(
         path,
@@ -99,14 +111,19 @@ def _survey(spec: SiteSpec) -> Survey:
 
 
 def soundings(spec: SiteSpec) -> Soundings:
-    survey = _survey(spec)
+    survey = survey_of(spec)
     assert isinstance(survey, Soundings)  # callers go by `spec.kind`
     return survey
 
 
+def own_library(spec: SiteSpec) -> list[MeasuredItem]:
+    return read_library(spec.library.source()) if spec.library else []
+
+
 def munition_names(spec: SiteSpec) -> list[str]:
-    own = read_library(spec.library.source(), None) if spec.library else []
-    return [*dict.fromkeys([*spec.items, *(item.name for item in own)])] or [*built_in_items()]
+    named = [*spec.items, *(item.name for item in own_library(spec))]
+    names = [*dict.fromkeys(named)] or [*built_in_items()]
+    return [*names, *entry_names(spec.decisions.additions, taken=names)]
 
 
 def inversion_job(spec: SiteSpec) -> Job[Batch, Anomalies]:
@@ -119,92 +136,46 @@ def needs_a_job(spec: SiteSpec) -> bool:
     if spec.kind != "soundings":
         return False
     survey = soundings(spec)
-    own = own_items(spec.library.source() if spec.library else None, survey.time_ms)
-    library_for(survey.name, survey.time_ms, spec.items, own, survey.to_built_in)
+    library_for(survey.name, survey.time_ms, spec.items, own_library(spec), survey.to_built_in)
     return len(Batches(survey)) > _MOST_BATCHES_TO_WAIT_FOR
 
 
 def rating(spec: SiteSpec) -> SurveyAnalysis:
     """The DDD, which neither waits for the seeds nor depends on the choice of ranking."""
-    return _rating(replace(_without_seed_choices(spec), ranking="L123", results=None))
-
-
-def _without_seed_choices(spec: SiteSpec) -> SiteSpec:
-    return replace(spec, first_channel=None, last_channel=None, clearance_depths_m={})
+    return _rating(spec.as_read())
 
 
 @cached
 def _rating(spec: SiteSpec) -> SurveyAnalysis:
-    return _workup(spec).rated
+    return workup(spec).rated
 
 
-def result(spec: SiteSpec) -> SurveyAnalysis:
-    """With the ranking that was chosen."""
-    return _result(replace(spec, results=None))
+def workup(spec: SiteSpec, *, fit_seeds: Runner = run_briefly) -> Workup:
+    def run(function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterable[Any]:
+        return _inversions(spec) if function is analyse_batch else fit_seeds(function, tasks)
+
+    return Workup(
+        survey_of(spec),
+        items=spec.items,
+        library=own_library(spec),
+        options=ranking_options(spec),
+        decisions=spec.decisions,
+        run=run,
+    )
 
 
-@cached
-def _result(spec: SiteSpec) -> SurveyAnalysis:
-    return _workup(spec).ranked()
-
-
-def _workup(spec: SiteSpec) -> Workup:
-    def run(function: Callable[[Any], Any], tasks: Sequence[Any]) -> list[Any]:
-        if function is analyse_batch:
-            return _inversions(spec)
-        if len(tasks) <= _MOST_SEED_BATCHES_TO_WAIT_FOR:
-            return run_briefly(function, tasks)
-        if len(finished := [*seeding_job(spec).results()]) < len(tasks):
-            raise InputError("The anomalies are not ranked yet. Press “Bury and rank the seeds”.")
-        return finished
-
-    survey = _survey(spec)
-    library = spec.library.source() if spec.library else None
-    options = _options(spec, survey)
-    return Workup(survey, items=spec.items, library=library, options=options, run=run)
-
-
-def _options(spec: SiteSpec, survey: Survey) -> RankingOptions:
+def ranking_options(spec: SiteSpec) -> RankingOptions:
     """The page keeps what was typed for the other rankings, so only this one's is passed on."""
     if spec.ranking == "classifier":
-        return RankingOptions(clearance_depths_m=spec.clearance_depths_m)
+        depths_m = spec.clearance_depths_m
+        return RankingOptions(clearance_depths_m=depths_m, random_seed=spec.random_seed)
     first, last = spec.first_channel, spec.last_channel
     if first is None and last is None:
         return RankingOptions(spec.ranking)
-    channels = (1 if first is None else first, len(survey.time_ms) if last is None else last)
-    return RankingOptions(spec.ranking, channels)
-
-
-class _SeedBatches(Sequence[SeedBatch]):
-    """A page asks after its job every second, so no seed is drawn until one is needed."""
-
-    def __init__(self, spec: SiteSpec) -> None:
-        self._spec = spec
-
-    @cached_property
-    def _seeding(self) -> Seeding:
-        return _workup(self._spec).seeding
-
-    def __len__(self) -> int:
-        return _n_seed_batches(self._spec)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._seeding[index]
-
-
-@cached
-def _n_seed_batches(spec: SiteSpec) -> int:
-    return len(_workup(spec).seeding)
-
-
-def seeding_job(spec: SiteSpec) -> Job[SeedBatch, Sources]:
-    spec = replace(spec, results=None, first_channel=None, last_channel=None)
-    return Job(fit_batch, _SeedBatches(spec), spec)
-
-
-def needs_a_seeding_job(spec: SiteSpec) -> bool:
-    has_seeds = spec.kind == "soundings" and spec.ranking == "classifier"
-    return has_seeds and len(seeding_job(spec).tasks) > _MOST_SEED_BATCHES_TO_WAIT_FOR
+    n_gates = len(survey_of(spec).time_ms)
+    return RankingOptions(
+        spec.ranking, (1 if first is None else first, n_gates if last is None else last)
+    )
 
 
 def _inversions(spec: SiteSpec) -> list[Anomalies]:
@@ -222,33 +193,3 @@ def _inversions(spec: SiteSpec) -> list[Anomalies]:
 @cached
 def _at_once(spec: SiteSpec) -> list[Anomalies]:
     return run_briefly(analyse_batch, Batches(soundings(spec)))
-
-
-def channel_check(spec: SiteSpec) -> ChannelCheck | None:
-    return result(spec).check_channels(spec.results.source()) if spec.results else None
-
-
-def sounding_fit(spec: SiteSpec, entry: int) -> SoundingFit:
-    return fit_of_first(soundings(spec).batch(entry, entry + 1))
-
-
-def dig_list(spec: SiteSpec, name: str) -> bytes:
-    return result(spec).dig_list_file(name)
-
-
-def for_stop_dig(spec: SiteSpec) -> ListSpec:
-    """The example comes dug as far as an analyst would first go, so that it has a verdict."""
-    analysis, results = result(spec), spec.results
-    site, ranked = analysis.site, analysis.ranked
-    name = f"{site.metrics.site} dig list.csv"
-    if spec.is_example and results:
-        found = site_dig_list.outcomes(name, site.ids, results.source())
-        unranked = [i for i, problem in enumerate(ranked.problems) if problem]
-        first = ranked.order[: first_stop(found[ranked.order] == Outcome.TOI)].tolist()
-        dug = sorted({*unranked, *ranked.look_alikes, *first})
-        table = to_csv(
-            {"id": [site.ids[i] for i in dug], "result": [Outcome(found[i]).name for i in dug]}
-        )
-        results = uploads.store("example-results.csv", io.BytesIO(table))
-    files = (uploads.store(name, io.BytesIO(dig_list(spec, name))), *filter(None, [results]))
-    return ListSpec(files, synthetic=analysis.synthetic)

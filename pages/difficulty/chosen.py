@@ -6,6 +6,7 @@ from typing import Any
 
 from dss_core.emi.sensors import Sensor
 from dss_core.errors import InputError
+from dss_core.runtime.uploads import Upload
 from dss_core.survey.ddd import METRICS, NEEDED, SiteMetrics
 from pages._ui.labels import FACTOR, HEIGHT, in_page_words
 from pages._ui.state import Store
@@ -43,6 +44,7 @@ class Chosen:
     own_sensor: Sensor | None = None
     synthetic: bool = False  # of ready metrics
     drawing: str = ""  # the fields of any other were drawn for another site, and do not count
+    kept: tuple[Upload, Upload] | None = None  # the list and the record that were reopened
 
     @property
     def is_metrics(self) -> bool:
@@ -64,12 +66,17 @@ class Chosen:
         """Without what was typed, so it cannot fail."""
         return self.spec or core.example()
 
+    def as_read(self) -> SiteSpec:
+        """With what was typed of how to read it, and nothing of how to rank it."""
+        return self._with_typed_units().as_read()
+
+    def _with_typed_units(self) -> SiteSpec:
+        height_m, to_built_in = self._number("height_m"), self._number("to_built_in")
+        return replace(self.files(), height_m=height_m, to_built_in=to_built_in)
+
     def site(self) -> SiteSpec:
-        """With what was typed in the fields that are showing."""
-        spec = self.files()
-        spec = replace(
-            spec, height_m=self._number("height_m"), to_built_in=self._number("to_built_in")
-        )
+        """With all that was typed of how to read it, and of the chosen ranking."""
+        spec = self._with_typed_units()
         if spec.ranking != "classifier":
             first, last = (self._number(f"{end}_channel") for end in ("first", "last"))
             return replace(spec, first_channel=first, last_channel=last)
@@ -93,3 +100,10 @@ UNDO = Undo(CHOSEN)
 
 def chosen_site(data: object) -> Chosen:
     return CHOSEN.read(data) or Chosen()
+
+
+def replaced(before: Chosen, after: Chosen) -> Chosen:
+    """Another site, from within a callback. The user's own work can be had back."""
+    if before.is_own_work and not (before.is_typed_in and after.is_typed_in):
+        UNDO.offer(before, "The earlier site was replaced, with its settings and decisions.")
+    return replace(after, drawing=new_drawing())

@@ -1,5 +1,6 @@
 """The fields that say how a site's file is read and ranked."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -22,33 +23,34 @@ def _option(drawing: Any, name: Any) -> dict[str, Any]:
     return {"type": "site-option", "drawing": drawing, "name": name}
 
 
+def reading_layout() -> Component:
+    return _fields("site-options")
+
+
 def ranking_layout() -> Component:
-    return folded(
-        "Ranking and clearance depths",
-        html.Div(id="site-ranking-options", className="fields"),
-        dcc.Store(id="site-options-drawn"),
-    )
+    return folded("Ranking and clearance depths", _fields("site-ranking-options"))
 
 
-@callback(
-    Output("site-options", "children"),
-    Output("site-ranking-options", "children"),
-    Output("site-options-drawn", "data"),
-    CHOSEN.input,
-    State("site-options-drawn", "data"),
-)
-def draw_options(data: object, drawn: list[str] | None) -> tuple[Any, Any, Any]:
+def _fields(name: str) -> Component:
+    return html.Div([html.Div(id=name, className="fields"), dcc.Store(id=f"{name}-drawn")])
+
+
+def _drawing(
+    name: str, key_of: Callable[[Chosen], str], draw: Callable[[Chosen], list[Component]]
+) -> None:
     """Drawing a field again would take its focus, so that waits until the fields are others."""
-    chosen = chosen_site(data)
-    if chosen.is_metrics:
-        return None, None, None
-    spec, drawn = chosen.files(), drawn or ["not drawn"] * 2
-    keys = [chosen.drawing, f"{chosen.drawing} {spec.ranking} {_munitions(chosen)}"]
-    return (
-        no_update if keys[0] == drawn[0] else _reading_fields(chosen),
-        no_update if keys[1] == drawn[1] else _ranking_fields(chosen),
-        keys,
+
+    @callback(
+        Output(name, "children"),
+        Output(f"{name}-drawn", "data"),
+        CHOSEN.input,
+        State(f"{name}-drawn", "data"),
     )
+    def redraw(data: object, drawn: str | None) -> tuple[Any, Any]:
+        if (chosen := chosen_site(data)).is_metrics:
+            return None, None
+        key = key_of(chosen)
+        return no_update if key == drawn else draw(chosen), key
 
 
 def _munitions(chosen: Chosen) -> list[str]:
@@ -95,6 +97,14 @@ def _ranking_fields(chosen: Chosen) -> list[Component]:
             for name in _munitions(chosen)
         ]
     return fields
+
+
+_drawing("site-options", lambda chosen: chosen.drawing, _reading_fields)
+_drawing(
+    "site-ranking-options",
+    lambda chosen: f"{chosen.drawing} {chosen.files().ranking} {_munitions(chosen)}",
+    _ranking_fields,
+)
 
 
 @callback(

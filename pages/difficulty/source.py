@@ -3,16 +3,19 @@
 from dataclasses import replace
 from typing import Any
 
-from dash import Input, Output, State, callback, html, no_update
+from dash import Input, Output, State, callback, html, no_update, set_props
 from dash.development.base_component import Component
 
 from dss_core.display.phrases import count
 from dss_core.emi.formats import read_sensor
 from dss_core.errors import InputError, name_some
+from dss_core.runtime.uploads import Upload
 from dss_core.survey.ddd import NEEDED, published_median
 from dss_core.survey.formats import soundings
 from dss_core.survey.formats.columns import kind_of
 from dss_core.survey.formats.metrics import read_metrics
+from dss_core.survey.formats.record import other_soundings
+from pages._ui.labels import in_page_words
 from pages._ui.widgets import (
     REMEMBERED,
     button,
@@ -29,11 +32,12 @@ from pages._ui.widgets import (
     uploaded,
 )
 from pages.difficulty import cached as core
+from pages.difficulty import options, units
 from pages.difficulty.cached import SiteSpec
-from pages.difficulty.chosen import CHOSEN, LABELS, UNDO, Chosen, chosen_site, new_drawing
+from pages.difficulty.chosen import CHOSEN, LABELS, UNDO, Chosen, chosen_site, new_drawing, replaced
 
 
-def layout() -> Component:
+def _typed_metrics() -> Component:
     fields = [
         number(
             f"metric-{name}",
@@ -44,58 +48,73 @@ def layout() -> Component:
         )
         for name in NEEDED
     ]
+    return folded(
+        "Or type a site's metrics",
+        html.Div(fields, className="fields"),
+        row(button("Rate this site", "site-typed", main=True)),
+    )
+
+
+def layout(*, takes_metrics: bool) -> Component:
+    kinds = (
+        "soundings, polarizabilities or metrics"
+        if takes_metrics
+        else "soundings or polarizabilities"
+    )
+    hint = "HDF5 or long CSV up to 2 GB, or a table"
+    results = drop_zone("site-results", "Add dig results", "ID and result, if Stop-dig lacks them")
+    equipment = folded(
+        "Sensor, units and munitions",
+        options.reading_layout(),
+        row(
+            drop_zone(
+                "site-library",
+                "Add your own library",
+                "time_ms, L1, L2, L3, item; in the site's units",
+            ),
+            drop_zone("site-sensor", "Add your own sensor", "A TOML file"),
+        ),
+        units.layout(),
+        fold_id="site-fold",
+    )
     return html.Div(
         [
             row(
-                drop_zone(
-                    "site-upload",
-                    "Drop soundings, polarizabilities or metrics",
-                    "HDF5 or long CSV up to 2 GB, or a table",
-                    soundings.MAX_BYTES,
-                ),
-                drop_zone("site-results", "Add ground truth", "ID and result, if you have any"),
+                drop_zone("site-upload", f"Drop {kinds}", hint, soundings.MAX_BYTES),
+                None if takes_metrics else results,
                 button("Back to the example", "site-reset"),
             ),
             told("site-error"),
             UNDO.layout(),
             live("site-about"),
-            folded(
-                "Sensor, units and munitions",
-                html.Div(id="site-options", className="fields"),
-                row(
-                    drop_zone(
-                        "site-library",
-                        "Add your own library",
-                        "time_ms, L1, L2, L3, item; in the site's units",
-                    ),
-                    drop_zone("site-sensor", "Add your own sensor", "A TOML file"),
-                ),
-                fold_id="site-fold",
-            ),
-            folded(
-                "Or type a site's metrics",
-                html.Div(fields, className="fields"),
-                row(button("Rate this site", "site-typed", main=True)),
-            ),
+            equipment,
+            _typed_metrics() if takes_metrics else None,
         ],
         className="part",
     )
 
 
+def fault(error: InputError, chosen: Chosen) -> Component:
+    """From within a callback. The fold opens if one of its fields is the cause."""
+    if error.field and not chosen.is_metrics:
+        set_props("site-fold", {"value": "open"})
+    return problem(in_page_words(error, LABELS))
+
+
 @on_each(
     *([Input(f"site-{name}", "data")] for name in ("upload", "results", "library", "sensor")),
-    [Input("site-reset", "n_clicks"), Input("site-typed", "n_clicks")],
+    [Input("site-reset", "n_clicks")],
     [Input("site-focus", "value")],
     outputs=[CHOSEN.output, Output("site-error", "children")],
-    states=[CHOSEN.state, *(State(f"metric-{name}", "value") for name in NEEDED)],
+    states=[CHOSEN.state],
 )
-def change_site(source: str, value: Any, data: object, *typed: str) -> tuple[Any, Any]:
+def change_site(source: str, value: Any, data: object) -> tuple[Any, Any]:
     before = chosen_site(data)
     try:
-        if source in ("site-upload", "site-reset", "site-typed"):
-            after = replace(_another_site(source, value, typed), drawing=new_drawing())
-            if before.is_own_work and not (before.is_typed_in and after.is_typed_in):
-                UNDO.offer(before, "The earlier site was replaced, with its settings.")
+        if source == "site-upload":
+            after = _with_upload(before, uploaded(value))
+        elif source == "site-reset":
+            after = replaced(before, Chosen())
         else:
             after = _added_to(before, source, value)
     except InputError as error:
@@ -103,15 +122,27 @@ def change_site(source: str, value: Any, data: object, *typed: str) -> tuple[Any
     return no_update if after == before else CHOSEN.write(after), None
 
 
-def _another_site(source: str, value: Any, typed: tuple[str, ...]) -> Chosen:
-    if source == "site-reset":
-        return Chosen()
-    if source == "site-typed":
-        return Chosen(is_typed_in=True, typed=dict(zip(NEEDED, typed, strict=True)))
-    upload = uploaded(value)
+@on_each(
+    [Input("site-typed", "n_clicks")],
+    outputs=[CHOSEN.output],
+    states=[CHOSEN.state, *(State(f"metric-{name}", "value") for name in NEEDED)],
+)
+def rate_typed_metrics(_source: str, _clicks: int, data: object, *typed: str) -> Any:
+    after = Chosen(is_typed_in=True, typed=dict(zip(NEEDED, typed, strict=True)))
+    return CHOSEN.write(replaced(chosen_site(data), after))
+
+
+def _with_upload(before: Chosen, upload: Upload) -> Chosen:
+    """The same file again keeps its settings and decisions, as a reopened ranking needs."""
+    spec = before.spec
+    if spec and spec.file.sha256 == upload.sha256:
+        kind = kind_of(upload.path(), upload.name)
+        return replace(before, spec=replace(spec, kind=kind), drawing=new_drawing())
+    if spec and before.kept and not spec.file.exists():
+        raise other_soundings(upload.name, spec.file)
     if (kind := kind_of(upload.path(), upload.name)) == "metrics":
-        return Chosen(metrics=tuple(read_metrics(upload.source())))
-    return Chosen(SiteSpec(upload, kind))
+        return replaced(before, Chosen(metrics=tuple(read_metrics(upload.source()))))
+    return replaced(before, Chosen(SiteSpec(upload, kind)))
 
 
 def _added_to(chosen: Chosen, source: str, value: Any) -> Chosen:
@@ -161,7 +192,7 @@ def show_source(data: object) -> Component:
         )
     spec = chosen.files()
     names = ", ".join(upload.name for upload in (spec.file, spec.library, spec.results) if upload)
-    is_named = spec.items or spec.library
+    is_named = spec.items or spec.library or spec.decisions.additions
     munitions = name_some(core.munition_names(spec), 12) if is_named else "all built-in munitions"
     return row(
         synthetic_badge() if spec.is_example else None,

@@ -20,7 +20,7 @@ def layout(**_query: object) -> Component:
     if notice := waiting():
         return page(TITLE, _QUESTION, notice)
     panels = {
-        "Check the forecast": checking.layout(),
+        "Check a match by inversions": checking.layout(),
         "Rehearse the project": rehearsing.layout(),
         "Method and terms": [
             _terms(),
@@ -36,9 +36,11 @@ def show_scenario(data: object) -> Component | list[Component]:
         scenario = scenario_in_hand(data)
     except InputError as error:
         return [problem(error), dcc.Link("Mend it", href="/scenario")]
+    which = "To check the classifier's forecast, rehearse the project."
     return row(
         synthetic_badge() if scenario == EXAMPLE else None,
-        html.Span([f"{summary(scenario)}. ", dcc.Link("Change it", href="/scenario")]),
+        html.Span([f"{summary(scenario)}. ", dcc.Link("Change it", href="/scenario"), "."]),
+        html.Strong(which) if scenario.features == "classifier" else None,
     )
 
 

@@ -2,30 +2,26 @@
 
 from typing import Any
 
-from dash import Input, Output, callback, html
+from dash import html
 from dash.development.base_component import Component
 
-from dss_core.errors import InputError
-from dss_core.forecast.presets import EXAMPLE
+from dss_core.forecast.library_match import by_a_match
 from dss_core.forecast.show import validation as view
 from dss_core.forecast.validation import MonteCarlo, Validation, compare
 from dss_core.runtime.jobs import Job, JobState
 from pages._ui.blocks import cards
 from pages._ui.jobs import JobPanel
-from pages._ui.labels import marks
 from pages._ui.state import Store
-from pages._ui.widgets import (
-    REMEMBERED,
-    number,
-    row,
-    typed_number,
-)
+from pages.monte_carlo.planning import Planner
 from pages.scenario import cached as core
-from pages.scenario.draft import DRAFT
-from pages.scenario.form import scenario_in_hand
 
 _RUN = Store("monte-carlo-run", MonteCarlo, "memory")
-_LABELS = {"realisations": "Soundings to invert", "seed": "Run number"}
+_PLANNER = Planner(
+    "monte-carlo",
+    _RUN,
+    lambda scenario, **numbers: MonteCarlo(by_a_match(scenario), **numbers),
+    labels={"realisations": "Soundings to invert", "seed": "Run number"},
+)
 
 
 def _blocks(result: Validation, whole: bool) -> Component:
@@ -60,27 +56,4 @@ _PANEL = JobPanel(
 
 
 def layout() -> list[Component]:
-    usual = MonteCarlo(EXAMPLE)
-    fields = [
-        number(f"monte-carlo-{name}", label, getattr(usual, name), **REMEMBERED)
-        for name, label in _LABELS.items()
-    ]
-    return [row(*fields), _PANEL.layout(), _RUN.component()]
-
-
-@callback(
-    _RUN.output,
-    *(Output(f"monte-carlo-{name}", "error") for name in _LABELS),
-    DRAFT.input,
-    *(Input(f"monte-carlo-{name}", "value") for name in _LABELS),
-)
-def describe_run(data: object, realisations: object, seed: object) -> tuple[Any, ...]:
-    try:
-        run = MonteCarlo(
-            scenario_in_hand(data),
-            typed_number(realisations, "realisations", whole=True),
-            typed_number(seed, "seed", whole=True),
-        )
-    except InputError as error:
-        return None, *marks(error, _LABELS)
-    return _RUN.write(run), None, None
+    return [*_PLANNER.layout(), _PANEL.layout()]

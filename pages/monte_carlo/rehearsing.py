@@ -2,24 +2,25 @@
 
 from typing import Any
 
-from dash import Input, Output, callback, html
+from dash import html
 from dash.development.base_component import Component
 
-from dss_core.errors import InputError
 from dss_core.rehearsal import show as view
 from dss_core.rehearsal.entry import Rehearsals, rehearse_one
 from dss_core.rehearsal.outcome import Outcome
 from dss_core.runtime.jobs import Job, JobState
 from pages._ui.blocks import cards
 from pages._ui.jobs import JobPanel
-from pages._ui.labels import marks
 from pages._ui.state import Store
-from pages._ui.widgets import REMEMBERED, live, number, problem, row, typed_number
-from pages.scenario.draft import DRAFT
-from pages.scenario.form import scenario_in_hand
+from pages.monte_carlo.planning import Planner
 
 _PLANNED = Store("rehearsals", Rehearsals, "memory")
-_LABELS = {"projects": "Projects to simulate", "seed": "Rehearsal's run number"}
+_PLANNER = Planner(
+    "rehearsal",
+    _PLANNED,
+    Rehearsals,
+    labels={"projects": "Projects to simulate", "seed": "Rehearsal's run number"},
+)
 
 
 def _render(planned: Rehearsals, job: Job[Any, Any], _: JobState) -> Component | None:
@@ -44,27 +45,4 @@ def layout() -> list[Component]:
         "checklist are met. Results show as each project ends.",
         className="caption",
     )
-    fields = [
-        number(f"rehearsal-{name}", label, getattr(Rehearsals, name), **REMEMBERED)
-        for name, label in _LABELS.items()
-    ]
-    return [about, row(*fields), live("rehearsal-fault"), _PANEL.layout(), _PLANNED.component()]
-
-
-@callback(
-    _PLANNED.output,
-    Output("rehearsal-fault", "children"),
-    *(Output(f"rehearsal-{name}", "error") for name in _LABELS),
-    DRAFT.input,
-    *(Input(f"rehearsal-{name}", "value") for name in _LABELS),
-)
-def plan(data: object, projects: object, seed: object) -> tuple[Any, ...]:
-    try:
-        planned = Rehearsals(
-            scenario_in_hand(data),
-            typed_number(projects, "projects", whole=True),
-            typed_number(seed, "seed", whole=True),
-        )
-    except InputError as error:
-        return None, None if error.field in _LABELS else problem(error), *marks(error, _LABELS)
-    return _PLANNED.write(planned), None, None, None
+    return [about, *_PLANNER.layout(), _PANEL.layout()]

@@ -20,6 +20,7 @@ from pages._ui.stop_settings import (
     FIELDS,
     checklist_fields,
     goal_fields,
+    quality_fields,
     read_settings,
     show_only_the_goal_in_use,
 )
@@ -66,6 +67,8 @@ def show_settings(project_id: str | None, _: object, shown: object) -> tuple[Any
     form = [
         html.P("These hold for every unit, and for each new submission.", className="caption"),
         html.Div(fields, className="fields"),
+        html.H3("Limits of the quality objectives"),
+        html.Div(quality_fields("own", project.settings), className="fields"),
         row(button("Save the settings", "settings-save", main=True, disabled=is_barred)),
     ]
     return form, _SHOWN.write((project.id, project.settings)), history

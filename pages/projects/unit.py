@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 
 from dss_core.errors import InputError
 from dss_core.projects import mending, opening, review, rules, units
-from dss_core.projects.history import Revision
+from dss_core.projects.history import Project, Revision
 from dss_core.projects.show import units as view
 from pages._ui.blocks import cards
 from pages._ui.saving import PROJECT, TYPED_NAME, actor
@@ -28,6 +28,8 @@ from pages._ui.widgets import (
     row,
     told,
 )
+from pages.classification.reopening import reopened
+from pages.difficulty.chosen import CHOSEN, chosen_site, replaced
 from pages.projects.choosing import CHANGED, REREAD, in_view, reread
 from pages.stop_dig.in_hand import IN_HAND, InHand, in_hand, offer_undo
 from pages.stop_dig.verdict import HANDED_OVER
@@ -63,6 +65,7 @@ def layout() -> Component:
             field_row(
                 choice("unit-choice", "Survey unit", [], None),
                 button("Open in Stop-dig", "unit-open"),
+                button("Open in Classification", "unit-reopen"),
                 button("Submit for review", "unit-submit", main=True),
             ),
             told("unit-told"),
@@ -133,13 +136,37 @@ def open_in_stop_dig(
     source: str, _: int, project_id: str | None, unit: str, revision_id: str, data: object
 ) -> tuple[Any, ...]:
     project, held = opening.open_project(actor(), project_id), in_hand(data)
-    is_latest = source == "unit-open"
-    opened = InHand.of_revision(project, project.latest(unit)[0].id if is_latest else revision_id)
-    if is_latest and held.is_of(project.id, unit) and held.is_unsaved:
-        opened = replace(held, draw=opened.draw or held.draw)  # saving it joins any later revision
+    if source == "unit-open":
+        opened = _latest(project, unit, held)
     else:
+        opened = InHand.of_revision(project, revision_id)
         offer_undo(held)
     return "/stop-dig", IN_HAND.write(opened), HANDED_OVER.write(project.settings)
+
+
+@on_each(
+    [Input("unit-reopen", "n_clicks")],
+    outputs=[NAVIGATE, CHOSEN.output, IN_HAND.output, HANDED_OVER.output],
+    states=[State(PROJECT, "value"), _UNIT, IN_HAND.state, CHOSEN.state],
+)
+def open_in_classification(
+    _source: str, _: int, project_id: str | None, unit: str, data: object, site: object
+) -> tuple[Any, ...]:
+    """Stop-dig gets the unit too, so that a new ranking joins its results."""
+    project = opening.open_project(actor(), project_id)
+    opened = _latest(project, unit, in_hand(data))
+    chosen = replaced(chosen_site(site), reopened(opened.spec))
+    settings = HANDED_OVER.write(project.settings)
+    return "/classification", CHOSEN.write(chosen), IN_HAND.write(opened), settings
+
+
+def _latest(project: Project, unit: str, held: InHand) -> InHand:
+    """Unsaved changes to this unit are kept. Saving them joins any later revision."""
+    opened = InHand.of_revision(project, project.latest(unit)[0].id)
+    if held.is_of(project.id, unit) and held.is_unsaved:
+        return replace(held, draw=opened.draw or held.draw)
+    offer_undo(held)
+    return opened
 
 
 @on_each(

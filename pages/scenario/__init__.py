@@ -66,14 +66,24 @@ def _terms() -> Component:
         (
             "Misfit",
             "How far estimated polarizabilities lie from the nearest munition in the "
-            "library. Anomalies are dug in order of misfit.",
+            "library. The L123 and L1 matches rank by it.",
         ),
         (
             "Neighbour",
             "A second object in view of the sensor. Their responses overlap, which blurs both.",
         ),
         (
-            "Forecast",
+            "Digs to be sure",
+            "Nobody knows when the last TOI is up. These are the digs until Stop-dig's verdict "
+            "and its checklist both allow a stop.",
+        ),
+        (
+            "The classifier's forecast",
+            "A model of where munitions rank, from their size and signal against the clutter and "
+            "the noise. It was fitted to whole simulated surveys.",
+        ),
+        (
+            "A match's forecast",
             "Thousands of sample anomalies are placed at random, and the error of inverting "
             "each is predicted. Where no prediction can hold, a sounding is simulated and "
             "really inverted.",

@@ -2,19 +2,24 @@
 
 from dataclasses import dataclass
 
-from dss_core.forecast import design, entry, sweeps, two_objects, validation
+from dss_core.forecast import design, entry, forecasting, sweeps, two_objects, validation
 from dss_core.forecast import typical as scene
-from dss_core.forecast.performance import Forecast
-from dss_core.forecast.proof import Proof
+from dss_core.forecast.forecasting import Forecast
 from dss_core.forecast.scenario import Scenario
-from dss_core.runtime.cache import cached
+from dss_core.runtime.cache import cached, if_known
 from dss_core.runtime.executor import run_briefly
 from dss_core.runtime.jobs import Job
 
 forecast = cached(entry.forecast_site)
+_provisional = cached(forecasting.forecast)
 typical = cached(scene.typical)
 pairs = cached(two_objects.pairs)
 by_separation = cached(sweeps.by_separation)
+
+
+def at_once(scenario: Scenario) -> Forecast:
+    """The whole forecast if that is known, and otherwise a provisional one."""
+    return if_known(forecast, scenario) or _provisional(scenario, at_once=True)
 
 
 @cached
@@ -27,11 +32,6 @@ def by_clearance_depth(scenario: Scenario) -> list[Forecast]:
     return forecast(scenario).by_clearance_depth
 
 
-@cached
-def proof(scenario: Scenario) -> Proof:
-    return forecast(scenario).proof
-
-
 def report(scenario: Scenario) -> bytes:
     return forecast(scenario).report()
 
@@ -42,7 +42,7 @@ class DesignSearch:
     depth_goal_m: float
 
 
-def design_job(search: DesignSearch) -> Job[tuple[Scenario, float], list[design.Design]]:
+def design_job(search: DesignSearch) -> Job[Scenario, list[Forecast]]:
     return Job(design.designs_at, design.placements(search.scenario, search.depth_goal_m), search)
 
 

@@ -41,7 +41,8 @@ _PANEL = JobPanel(
 def layout() -> Component:
     return section(
         "Is there a better design?",
-        "Tries each sensor at three heights, with six choices of features and channels.",
+        "Tries each sensor at three heights. For a match, it also tries six choices of features "
+        "and channels.",
         number(
             "design-goal",
             _GOAL,

@@ -12,6 +12,8 @@ from dss_core.emi.sensors import built_in_sensors
 from dss_core.errors import InputError
 from dss_core.forecast.scenario import IDEAL, Scenario
 from dss_core.forecast.show.summary import METHOD_NAMES
+from dss_core.survey.ranked_list import CHOICES
+from dss_core.survey.show.ranking import METHODS
 from pages._ui.labels import HEIGHT, in_page_words
 from pages._ui.shell import aria
 from pages._ui.state import Store
@@ -58,7 +60,7 @@ _LABELS = {
     "noise": "Noise",
     "noise_scale": "Noise ×",
     "offset_m": "Centring error (m)",
-    "features": "Features",
+    "features": "Rank by",
     "method": "Forecast method",
     "channels.0": "First channel",
     "channels.1": "Last channel",
@@ -124,10 +126,13 @@ class Form:
             self._sensor(),
             _group(
                 "Classification",
-                self._choice("features", {"L123": "L1, L2 and L3", "L1": "L1 alone"}),
-                self._choice("method", METHOD_NAMES),
-                self._number("channels.0", placeholder="1"),
-                self._number("channels.1", placeholder="All"),
+                self._choice(
+                    "features", {name: METHODS[name] for name in CHOICES}, className="span"
+                ),
+                html.P("For the L123 and L1 matches only:", className="caption span"),
+                self._number("channels.0", placeholder="Automatic"),
+                self._number("channels.1", placeholder="Automatic"),
+                self._choice("method", METHOD_NAMES, className="span"),
             ),
             _group(
                 "Costs (placeholders)",
@@ -144,13 +149,13 @@ class Form:
             "Imperfections",
             {FIELD_LIKE: "As in the field (illustrative)", IDEAL: "Ideal: none"},
             self.draft.survey,
-            "For rehearsals and simulate-site. The forecast is of an ideal survey.",
+            "The forecast of a match leaves these out.",
             size="xs",
             className="span",
         )
         sizes = {} if self.draft.survey == IDEAL else _IMPERFECTIONS
         fields = [self._number(f"imperfections.{name}") for name in sizes]
-        return _group("Simulated surveys", mode, *fields)
+        return _group("The survey", mode, *fields)
 
     def _classes(self, side: str, title: str, add: str) -> Component:
         own = [item["name"] for item in self.draft.own.get("library", [])]

@@ -1,5 +1,6 @@
 """The forecast, which follows the form as it is typed in."""
 
+from secrets import token_hex
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -15,6 +16,7 @@ from dash import (
     dcc,
     html,
     no_update,
+    set_props,
 )
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
@@ -35,7 +37,9 @@ from pages.scenario.draft import DRAFT
 from pages.scenario.form import field_id, fields_at_fault, in_form_words, scenario_in_hand
 
 SCENARIO = Store("scenario-valid", Scenario, "memory")  # None while the form is invalid
-SETTLED = Store("scenario-settled", Scenario, "memory")  # follows SCENARIO once typing pauses
+_PAUSED = Store("scenario-paused", Scenario, "memory")  # follows SCENARIO once typing pauses
+SETTLED = Store("scenario-settled", Scenario, "memory")  # and then once its forecast is whole
+_REFINED = Store("scenario-refined", str, "memory")  # changes as a provisional one is replaced
 _PINS = Store("scenario-pins", list[tuple[str, Scenario]])
 _UNDO_PINS = Undo(_PINS)
 _MOST_PINS = 6
@@ -43,10 +47,8 @@ TWO_OBJECTS = "Two objects"  # a tab
 
 
 def answer() -> Component:
-    stores = [SCENARIO.component(), SETTLED.component()]
-    return html.Div(
-        [live("scenario-answer", announce=True), live("scenario-proof"), *stores], className="part"
-    )
+    stores = [each.component() for each in (SCENARIO, _PAUSED, SETTLED, _REFINED)]
+    return html.Div([live("scenario-answer", announce=True), *stores], className="part")
 
 
 def depth_and_cost() -> list[Component]:
@@ -79,23 +81,27 @@ def comparing() -> list[Component]:
     Output(field_id(ALL), "error"),
     DRAFT.input,
     _PINS.input,
+    _REFINED.input,
     State(field_id(ALL), "error"),
+    SCENARIO.state,
 )
-def follow_form(data: object, pins: object, shown: list[str | None]) -> tuple[Any, ...]:
+def follow_form(
+    data: object, pins: object, _refined: object, shown: list[str | None], before: object
+) -> tuple[Any, ...]:
     if not shown:  # the form is not drawn yet
         raise PreventUpdate
     names, draft = [each["id"]["name"] for each in ctx.states_list[0]], DRAFT.need(data)
     try:
         scenario = draft.scenario()
-        result = core.forecast(scenario)
+        result = core.at_once(scenario)
     except InputError as error:
         message, culprits = in_form_words(error, draft), fields_at_fault(error, draft)
         marks = [message if [name] == culprits[-1:] else None for name in names]
         fault = problem(message, title="No forecast until this is mended")
         return None, fault, no_update, True, _changes(marks, shown)
-    pinned = [(name, core.forecast(each)) for name, each in _PINS.read(pins) or []]
+    pinned = [(name, core.at_once(each)) for name, each in _PINS.read(pins) or []]
     return (
-        SCENARIO.write(scenario),
+        no_update if scenario == SCENARIO.read(before) else SCENARIO.write(scenario),
         card(view.answer(result)),
         figure(charts.roc(result, pinned)),
         False,
@@ -108,30 +114,37 @@ def _changes(wanted: list[Any], shown: list[Any]) -> list[Any]:
     return [no_update if new == old else new for new, old in zip(wanted, shown, strict=True)]
 
 
-clientside_callback(ClientsideFunction("uxo", "settle"), SETTLED.output, SCENARIO.input)
+clientside_callback(ClientsideFunction("uxo", "settle"), _PAUSED.output, SCENARIO.input)
 
 
-@callback(
-    Output("scenario-proof", "children"), Output("scenario-tables", "children"), SETTLED.input
-)
-def show_tables(data: object) -> tuple[Component | None, list[Component] | None]:
+@callback(SETTLED.output, _PAUSED.input)
+def refine(data: object) -> object:
+    """As an output, _REFINED would mark the provisional answer out of date, though it is not."""
+    if scenario := _PAUSED.read(data):
+        core.forecast(scenario)
+        set_props(_REFINED.id, {"data": token_hex(4)})
+    return data
+
+
+@callback(Output("scenario-tables", "children"), SETTLED.input)
+def show_tables(data: object) -> list[Component] | None:
     if (scenario := SETTLED.read(data)) is None:
-        return None, None
-    result, proof = core.forecast(scenario), core.proof(scenario)
-    note = html.P(view.proof_note(result, proof), className="warning")
-    return note, [card(view.depths(core.reaches(scenario))), card(view.costs(result, proof))]
+        return None
+    result = core.forecast(scenario)
+    return [card(view.depths(result, core.reaches(scenario))), card(view.costs(result))]
 
 
 @callback(Output("scenario-details", "children"), SETTLED.input)
 def show_details(data: object) -> list[Component] | None:
     if (scenario := SETTLED.read(data)) is None:
         return None
-    blocks: list[Block] = [
+    match = core.forecast(scenario).match
+    blocks: list[Block | None] = [
         charts.cost_by_depth(core.by_clearance_depth(scenario)),
         charts.by_depth(core.reaches(scenario)),
-        charts.by_separation(core.by_separation(scenario)),
+        charts.by_separation(core.by_separation(scenario)) if match else None,
         charts.polarizabilities(core.typical(scenario), scenario.method),
-        charts.statistic(core.forecast(scenario)),
+        charts.statistic(match) if match else None,
         charts.sketch(scenario),
         view.ceiling(core.forecast(scenario).ceilings),
         view.inputs(scenario),
@@ -162,12 +175,15 @@ def change_pins(_add: int, _clear: int, name: str | None, data: object, pinned: 
 
 
 @callback(Output("scenario-pinned", "children"), _PINS.input, SETTLED.input)
-def show_pins(pinned: object, data: object) -> list[Component | None]:
+def show_pins(pinned: object, data: object) -> list[Component]:
     pins, scenario = _PINS.read(pinned) or [], SETTLED.read(data)
     if scenario is None:
         return []
+    noise = card(charts.noise(scenario, pins))
+    if not pins:
+        return [noise]
     forecasts = [(name, core.forecast(each)) for name, each in [("Now", scenario), *pins]]
-    return [card(view.comparison(forecasts)) if pins else None, card(charts.noise(scenario, pins))]
+    return [card(view.comparison(forecasts)), noise]
 
 
 @callback(Output("scenario-pairs", "children"), SETTLED.input, Input("scenario-tabs", "value"))

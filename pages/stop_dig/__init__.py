@@ -4,7 +4,16 @@ from dash import html
 from dash.development.base_component import Component
 
 from pages._ui.widgets import live, page, section, tabs, terms
-from pages.stop_dig import anomalies, calibration, reading, report, saving, validation, verdict
+from pages.stop_dig import (
+    anomalies,
+    calibration,
+    reading,
+    report,
+    saving,
+    usability,
+    validation,
+    verdict,
+)
 
 __all__ = ["report"]  # it has only a callback
 
@@ -22,6 +31,7 @@ def layout(**_query: object) -> Component:
         "The model": [live("stop-model")],
         "What may be left": [live("stop-more")],
         "Checklist and validation digs": [no_model],
+        "Data usability": usability.layout(),
         "Sites like mine": [calibration.layout()],
         "Anomalies": [anomalies.layout()],
         "Method and terms": [_terms()],

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field, replace
 from dss_core.errors import InputError
 from dss_core.projects import store, units
 from dss_core.projects.history import Project, Revision
+from dss_core.projects.papers import of_one_survey
+from dss_core.projects.rankings import is_record_of
 from dss_core.stopdig import uploaded
-from dss_core.stopdig.joining import is_same_list
+from dss_core.stopdig.dig_list import DigList
 from dss_core.stopdig.settings import ValidationDraw
 from dss_core.stopdig.uploaded import ListSpec
+from dss_core.survey.formats.record import read_record
 from pages._ui.saving import actor
 from pages._ui.state import Store
 from pages._ui.undo import Undo
@@ -64,10 +67,27 @@ class InHand:
         if self.unit and spec.files:
             with suppress(InputError):
                 before, after = (uploaded.dig_file(each).digs for each in (self.unit.spec, spec))
-                if len(before) == len(after) and is_same_list(before, after):
-                    failed = self.spec.seeds_failed_before
-                    return replace(self, spec=replace(spec, seeds_failed_before=failed))
+                if len(before) == len(after) and of_one_survey(self.unit.spec, spec):
+                    return replace(self, spec=self._with_my_papers(spec, after))
         return InHand(spec)
+
+    def ranked_again(self, spec: ListSpec) -> "InHand":
+        """A new ranking of the same soundings. A draw of this tab's own was from the old order."""
+        return replace(self, spec=spec, draw=self.draw if self.unit else None)
+
+    def _with_my_papers(self, copy: ListSpec, digs: DigList) -> ListSpec:
+        """The record stays only with the order that it describes."""
+        mine, said = self.spec, self.spec.choices
+        is_as_ranked = mine.ranking and is_record_of(read_record(mine.ranking.source()), digs)
+        return replace(
+            copy,
+            choices=replace(
+                copy.choices, excused_types=said.excused_types, corrections=said.corrections
+            ),
+            seeds_failed_before=mine.seeds_failed_before,
+            register=mine.register,
+            ranking=mine.ranking if is_as_ranked else None,
+        )
 
 
 IN_HAND = Store("list-in-hand", InHand)

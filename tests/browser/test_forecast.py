@@ -4,8 +4,8 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 from serving import choose, download, go, tab, upload
 
+from dss_core.forecast.forecasting import forecast
 from dss_core.forecast.formats.scenarios import read_scenario, write_scenario
-from dss_core.forecast.performance import forecast
 from dss_core.forecast.presets import EXAMPLE
 from dss_core.tables.reading import Source
 from dss_core.tables.writing import to_csv
@@ -14,7 +14,7 @@ from dss_core.tables.writing import to_csv
 def test_the_forecast_follows_the_form_and_survives(page, tmp_path):
     answer, count = page.locator("#scenario-answer"), page.get_by_label("Count").first
     page.goto("/scenario")
-    expect(answer).to_contain_text(f"about {forecast(EXAMPLE).find_all.mean:,.0f} digs of 1,500")
+    expect(answer).to_contain_text(f"about {forecast(EXAMPLE).proof.digs.mean:,.0f} digs of 1,500")
     tab(page, "ROC and pins")
     page.click("#pin-add")
     count.fill("0")
@@ -49,7 +49,9 @@ def test_the_forecast_follows_the_form_and_survives(page, tmp_path):
     link = page.evaluate("navigator.clipboard.readText()")
     page.get_by_label("A dig").fill("300")
     choose(page, "Start from", "Figure 13: 30 cm deep, 10 cm apart")
+    expect(answer).to_contain_text("Provisional")
     expect(answer).to_contain_text("all 100 TOI")
+    expect(answer).not_to_contain_text("Provisional")
     expect(page.get_by_label("A dig")).to_have_value("300")
     page.get_by_role("button", name="Undo").click()
     expect(answer).to_contain_text("all 95 TOI")
@@ -77,7 +79,7 @@ def test_find_the_best_design(page):
     tab(page, "Better designs")
     page.click("#design-start")
     expect(page.locator("#design-results")).to_contain_text(
-        "of 66 designs reach it", timeout=180_000
+        "of 11 designs reach it", timeout=180_000
     )
 
 
@@ -95,9 +97,9 @@ def test_from_a_simulated_site_to_a_verdict(page, command, data, tmp_path):
     expect(answer).to_contain_text("Spencer N is harder than")
     upload(page, "site-upload", tmp_path / "site.h5")
     expect(answer).to_contain_text("600 soundings are read")
-    tab(page, "Dig list")
     page.click("#site-inversion-start")
     expect(answer).to_contain_text("(DDD), estimated", timeout=120_000)
+    page.click("#site-to-classification")
     ranking = page.locator("#site-ranking")
     expect(ranking).to_contain_text("The dig list needs synthetic seeds")
     page.click("#site-seeding-start")
@@ -106,14 +108,6 @@ def test_from_a_simulated_site_to_a_verdict(page, command, data, tmp_path):
     page.reload()
     page.click("#site-seeding-start")
     expect(ranking).to_contain_text("Proposed stop", timeout=120_000)
-    tab(page, "Anomalies")
-    page.locator("#site-features .scatterlayer .trace").nth(1).locator(".point").first.click(
-        force=True
-    )
-    expect(page.locator("#site-anomaly-id")).to_have_value(re.compile("S-0"))
-    expect(page.locator("#site-anomaly")).to_contain_text("soundings and fit")
-
-    tab(page, "Dig list")
     first = [
         line.split(",")[0] for line in download(page, "#site-list-csv").decode().splitlines()[1:251]
     ]

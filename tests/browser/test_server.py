@@ -16,6 +16,7 @@ PAGES = [
     "/scenario",
     "/validation",
     "/difficulty",
+    "/classification",
     "/stop-dig",
     "/projects",
     "/review",

@@ -7,26 +7,10 @@ import pypdf
 import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
-from serving import choose, download, go, serving, tab, upload
+from serving import choose, create_project, download, go, save_to_project, serving, tab, upload
 
 from dss_core.forecast.formats.scenarios import write_scenario
 from dss_core.forecast.presets import EXAMPLE
-
-
-def create_project(page, name, who):
-    go(page, "Projects")
-    page.get_by_label("Your name").fill(who)
-    page.get_by_label("New project").fill(name)
-    page.click("#project-create")
-    expect(page.locator("#project-overview")).to_contain_text("no dig list yet")
-
-
-def save_to_project(page, prefix, name):
-    if not page.locator(f"#{prefix}-to-project").is_visible():
-        page.get_by_role("button", name="Save to a project").click()
-    page.fill(f"#{prefix}-save-as", name)
-    page.click(f"#{prefix}-to-project")
-    expect(page.locator(f"#{prefix}-saved")).to_contain_text("Open the project")
 
 
 def first_page(pdf):
@@ -40,7 +24,7 @@ def test_a_manager_decides_whether_to_classify(page):
     page.get_by_role("link", name="Will classification work here?").click()
     page.get_by_label("Down to (m)").first.fill("0.4")
     expect(page.locator("#scenario-tables tr", has_text="37mm")).to_contain_text("0.40")
-    expect(page.locator("#scenario-proof")).to_contain_text("than digging everything")
+    expect(page.locator("#scenario-answer")).to_contain_text("than digging everything")
     assert "37mm and 81mm to 0.4 m" in first_page(download(page, "#scenario-pdf"))
     save_to_project(page, "scenario", "To 40 cm")
     choose(page, "Start from", "Figure 16: normal separation")
@@ -73,12 +57,13 @@ def test_an_analyst_submits_and_a_regulator_elsewhere_returns_it(page, open_page
     upload(page, "site-upload", tmp_path / "site.h5")
     expect(page.locator("#site-answer")).to_contain_text("site is harder than")
     expect(page.locator("#site-answer")).to_contain_text("synthetic")
+    tab(page, "Report and save")
+    save_to_project(page, "site", "Cued survey")
+    page.click("#site-to-classification")
+    expect(page.locator("#site-ranking")).to_contain_text("Proposed stop", timeout=60_000)
     order = [
         line.split(",")[0] for line in download(page, "#site-list-csv").decode().splitlines()[1:]
     ]
-    tab(page, "Report and save")
-    save_to_project(page, "site", "Cued survey")
-    tab(page, "Dig list")
     page.click("#site-to-stop-dig")
     survey[order[190]] = "UXO"
     for week, (start, stop) in enumerate([(0, 80), (80, 160), (160, 300)], 1):
@@ -100,6 +85,8 @@ def test_an_analyst_submits_and_a_regulator_elsewhere_returns_it(page, open_page
     expect(page.locator("#unit-history tbody tr").last).to_contain_text(f"New TOI: {order[190]}")
     tab(page, "Settings")
     page.fill("#own-confidence", "90")
+    page.fill("#own-max_offset_m", "2")
+    page.fill("#own-min_coherence", "0")
     page.click("#settings-save")
     expect(page.locator("#settings-told")).to_contain_text("Saved")
     tab(page, "One survey unit")

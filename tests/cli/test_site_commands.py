@@ -7,9 +7,11 @@ from importlib.resources import files
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from dss_core.cli import main
 from dss_core.forecast import statistic
+from dss_core.forecast.formats.scenarios import load_scenario, write_scenario
 from dss_core.forecast.simulated_site import SimulatedSite
 
 SCENARIO = """
@@ -109,5 +111,8 @@ def test_one_worker_means_one_thread_at_a_time(line, command, monkeypatch):
         return real(*arguments)
 
     monkeypatch.setattr(statistic, "draw_estimates", counting)
+    Path("site.toml").write_text(
+        write_scenario(replace(load_scenario(Path("site.toml")), features="L1"))
+    )
     command(*line.split(), "site.toml", "--workers", 1)
     assert set(extra) == {0}

@@ -19,14 +19,19 @@ def result():
     return forecast_site(EXAMPLE)
 
 
+@pytest.fixture(scope="module")
+def by_l123():
+    return forecast_site(replace(EXAMPLE, features="L123"))
+
+
 def test_the_roc_encloses_the_stated_area(result):
     line, marker = charts.roc(result).series
     assert np.trapezoid(line.y, line.x) == pytest.approx(result.curve.area, abs=2e-3)
     assert np.interp(marker.x, line.x, line.y) == pytest.approx(0.99)
 
 
-def test_each_class_has_unit_density_and_toi_match_better(result):
-    toi, clutter = charts.statistic(result).series
+def test_each_class_has_unit_density_and_toi_match_better(by_l123):
+    toi, clutter = charts.statistic(by_l123.match).series
     step = np.diff(np.log10(toi.x)).mean()
     assert [step * toi.y.sum(), step * clutter.y.sum()] == pytest.approx([1, 1])
     assert toi.x[toi.y.argmax()] < clutter.x[clutter.y.argmax()] / 10
@@ -37,10 +42,10 @@ def test_cost_grows_with_the_clutter_of_each_further_10_cm(result):
     assert drawn["Dig everything"].x == pytest.approx([0.2, 0.3, 0.4, 0.5, 0.6])
     anomalies = 100 + np.round(1400 * 1.4 ** np.arange(-2, 3))
     assert drawn["Dig everything"].y == pytest.approx(125 * anomalies)
-    assert drawn["Classify, and find all"].y[2] == result.costs().loc["find all", "cost"]
+    assert drawn["Classify, and be sure"].y[2] == result.costs().loc["be sure of it", "cost"]
 
 
-def test_a_munitions_line_crosses_reliable_at_its_stated_depth(result):
+def test_a_munitions_line_crosses_the_confidence_at_its_stated_depth(result):
     line = series(charts.by_depth(result.reaches))["37mm"]
     depth_m = result.depths().loc["37mm", "classification_m"]
     assert np.interp(depth_m, line.x, line.y) == pytest.approx(0.95)
@@ -54,10 +59,10 @@ def test_polarizabilities_are_the_librarys_within_their_band():
     assert np.all((band.y < line.y) & (line.y < band.y2))
 
 
-def test_validation_draws_the_inversions_beside_the_forecast(result):
+def test_validation_draws_the_inversions_beside_the_forecast(by_l123):
     checked = validate_forecast(EXAMPLE, realisations=400)
     drawn = series(validation.roc(checked))
-    assert drawn["Forecast"].x == pytest.approx(result.roc()["fpf"])
+    assert drawn["Forecast"].x == pytest.approx(by_l123.roc()["fpf"])
     inverted = drawn["Monte Carlo"]
     assert np.trapezoid(inverted.y, inverted.x) == pytest.approx(checked.curve.area, abs=0.01)
     assert np.all(drawn["95% band"].y <= drawn["95% band"].y2)

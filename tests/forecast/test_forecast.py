@@ -6,21 +6,25 @@ from msgspec.structs import replace
 from scipy import stats
 from scipy.spatial import KDTree
 
+from dss_core import analyse_survey
 from dss_core.emi.noise import MeasuredNoise
 from dss_core.forecast import design
 from dss_core.forecast.entry import validate_forecast
-from dss_core.forecast.performance import Curve, curve_of, digs_to_find, forecast
+from dss_core.forecast.forecasting import forecast
+from dss_core.forecast.formats.simulated_site import write_soundings
+from dss_core.forecast.performance import Curve, Prospect, curve_of, digs_to_find
 from dss_core.forecast.presets import EXAMPLE, look_alike, two_objects
-from dss_core.forecast.proof import digs_to_prove
 from dss_core.forecast.scenario import Costs, Neighbours, Normal, Scenario, Target
 from dss_core.forecast.show import summary as view
+from dss_core.forecast.simulated_site import SimulatedSite
 from dss_core.forecast.site_model import separations, share_with_neighbours, site_model
-from dss_core.forecast.statistic import Effort, sample_statistics
-from dss_core.forecast.sweeps import at_depth, by_clearance_depth, reaches, share_ahead
+from dss_core.forecast.statistic import Effort, features_of, sample_statistics
+from dss_core.forecast.sweeps import by_clearance_depth, reaches
 from dss_core.forecast.typical import ceilings, typical
 from dss_core.forecast.validation import repeat_typical_scene
 from dss_core.runtime.executor import limited_to
 
+BY_L123 = replace(EXAMPLE, features="L123")
 SIX_GEOMETRIES = [(0.25, gap, "same depth") for gap in (0.3, 0.2, 0.1)] + [
     (0.3, gap, "above") for gap in (0.2, 0.15, 0.1)
 ]
@@ -109,7 +113,7 @@ def test_digs_on_a_useless_roc_follow_the_closed_form():
     scenario = Scenario(
         (Target("37mm", 4, 0.1),), (Target("20mm", 995, 0.1),), costs=Costs(100, 10)
     )
-    digs = digs_to_find(1, Curve(np.array([0, 1.0]), np.array([0, 1.0]), 0.5), scenario)
+    digs = digs_to_find(1, Prospect(Curve(np.array([0, 1.0]), np.array([0, 1.0]), 0.5)), scenario)
     assert digs.mean == pytest.approx(800, abs=3 * 165 / np.sqrt(4000))
     assert digs.cost == pytest.approx(100 * digs.mean + 9990)
 
@@ -123,43 +127,80 @@ def test_separations():
     assert separations(Neighbours(1, Normal(0.2, 0.05)), u).std() == pytest.approx(0.05, rel=0.01)
 
 
-def test_depths_and_cost():
-    whole = forecast(EXAMPLE)
-    small, large = reaches(whole)
-    assert small.classification_m < small.detection_m < large.detection_m
-    (there,) = sample_statistics(
-        site_model(EXAMPLE), [[at_depth(small.target, small.classification_m)]], Effort()
+def test_a_match_classifies_as_deep_as_its_stop_point_holds():
+    whole = forecast(replace(BY_L123, toi=(Target("37mm", 60, (0.05, 0.3)),), neighbours=None))
+    (reach,) = reaches(whole)
+    assert 0.3 < reach.classification_m < reach.detection_m
+    model, effort = site_model(whole.scenario), Effort(inversions=256)
+    (clutter,) = sample_statistics(model, [whole.scenario.clutter], effort)
+    at_the_stop = np.quantile(
+        clutter.values,
+        whole.proof.stop_fpf,
+        weights=clutter.weights[:, None],
+        method="inverted_cdf",
     )
-    assert share_ahead(there, whole.clutter_median) == pytest.approx(0.95, abs=0.03)
-    assert np.all(np.diff([each.find_all.cost for each in by_clearance_depth(whole)]) > 0)
+
+    def none_left(depth_m):
+        (toi,) = sample_statistics(model, [[Target("37mm", 60, (0, depth_m))]], effort, seed=1)
+        return (1 - np.average(toi.values[:, 0] > at_the_stop, weights=toi.weights)) ** 60
+
+    assert none_left(reach.classification_m - 0.05) > 0.95 > none_left(reach.classification_m + 0.1)
+
+
+def test_cost_grows_with_the_clearance_depth():
+    costs = [each.proof.digs.cost for each in by_clearance_depth(forecast(EXAMPLE))]
+    assert np.all(np.diff(costs) > 0)
+
+
+def test_automatic_channels_are_a_surveys_and_keep_noisy_ground_better_than_chance(tmp_path):
+    few = (Target("37mm", 12, (0.05, 0.3)),), (Target("fragments", 170, (0.02, 0.25)),)
+    noisy = Scenario(*few, features="L123", noise="noisy", imperfections="ideal")
+    write_soundings(SimulatedSite.of(noisy), tmp_path / "site.h5")
+    surveyed = analyse_survey(tmp_path / "site.h5", items=["37mm"], ranking="L123").site.features
+    assert features_of(noisy).last == pytest.approx(surveyed.last, abs=3)
+    on_all = forecast(replace(noisy, channels=(1, 42)), at_once=True)
+    assert forecast(noisy, at_once=True).curve.area > max(on_all.curve.area + 0.05, 0.8)
+
+
+def test_a_provisional_forecast_says_so_and_is_near_the_whole_one():
+    first, whole = (forecast(BY_L123, at_once=each) for each in (True, False))
+    assert first.curve.area == pytest.approx(whole.curve.area, abs=0.01)
+    assert ["Provisional" in view.answer(each).title for each in (first, whole)] == [True, False]
 
 
 def test_designs_that_meet_the_goal_come_first_by_cost():
-    found = design.ranked(design.designs_at((replace(EXAMPLE, channels=None), 0.55)))
-    meeting = [each.find_all.cost for each in found if each.meets_goal]
-    assert 0 < len(meeting) < len(found)
-    assert [each.find_all.cost for each in found[: len(meeting)]] == sorted(meeting)
-    assert len(design.placements(EXAMPLE, 0.4)) == 11
+    found = design.ranked([*map(forecast, design.placements(EXAMPLE, 0.5))])
+    meeting = [each.proof.digs.cost for each in found if design.meets_goal(each)]
+    assert 0 < len(meeting) < len(found) == 11
+    assert [each.proof.digs.cost for each in found[: len(meeting)]] == sorted(meeting)
+    assert {each.scenario.features for each in design.designs_at(BY_L123)} == {"L1", "L123"}
 
 
-def test_no_saving_is_promised_where_toi_hide():
+@pytest.mark.parametrize("features", ["classifier", "L123"])
+def test_no_saving_is_promised_where_toi_hide(features):
     hidden = Target("37mm", 3, (0.75, 0.8))
-    result = forecast(replace(EXAMPLE, toi=(Target("105mm", 60, (0.1, 0.4)), hidden)))
+    toi = (Target("105mm", 60, (0.1, 0.4)), hidden)
+    result = forecast(replace(EXAMPLE, toi=toi, features=features), at_once=True)
     assert result.too_deep == [hidden]
-    assert not digs_to_prove(result).holds
+    assert not result.proof.holds or result.proof.digs.cost > result.cost_of_digging_all
     assert view.answer(result).tone == "bad"
 
 
 def test_a_design_is_priced_at_the_depth_goal():
-    for scenario, _ in design.placements(EXAMPLE, 0.7):
-        assert scenario.clearance_depth_m == pytest.approx(0.7)
+    for scenario in design.placements(EXAMPLE, 0.7):
+        assert [target.depth_m[1] for target in scenario.toi] == [0.7, 0.7]
         assert scenario.clutter[0].count == round(1400 * 1.4**3)
 
 
+@pytest.fixture(scope="module")
+def whole():
+    return validate(EXAMPLE, 3000)
+
+
 @pytest.mark.parametrize("n", [10, 50, 500])
-def test_a_right_forecast_is_not_called_wrong_by_chance(n):
+def test_a_right_forecast_is_not_called_wrong_by_chance(n, whole):
     """Small runs are drawn from one large one, which stands for the truth and for its forecast."""
-    whole, rng = validate(EXAMPLE, 3000), np.random.default_rng(n)
+    rng = np.random.default_rng(n)
     right = dataclasses.replace(whole.forecast, curve=whole.curve)
     told = []
     for _ in range(200):

@@ -20,7 +20,7 @@ from dss_core.tables.reading import Source
 from dss_core.tables.writing import to_csv
 from pages.scenario.draft import Draft
 
-TEXT = write_scenario(EXAMPLE)
+TEXT = write_scenario(replace(EXAMPLE, channels=(1, 29)))
 CLASSES = """
 toi = [{{ item = "mine", count = 5, depth_m = 0.2 }}]
 clutter = [{{ item = "{}", scale = 0.5, count = 50, depth_m = 0.2 }}]
@@ -63,10 +63,17 @@ def test_impossible_values_are_refused_by_field(old, new, field):
     assert error.value.field == field
 
 
-@pytest.mark.parametrize(("version", "imperfections"), [(1, "ideal"), (2, Imperfections())])
-def test_a_saved_scenario_of_each_format_opens_whole(version, imperfections):
+@pytest.mark.parametrize(
+    ("version", "differences"),
+    [
+        (1, {"features": "L123", "channels": (1, 29), "imperfections": "ideal"}),
+        (2, {"features": "L123", "channels": (1, 29)}),
+        (3, {}),
+    ],
+)
+def test_a_saved_scenario_of_each_format_opens_whole(version, differences):
     saved = load_scenario(Path(__file__).parent / f"format_{version}/scenario.toml")
-    assert saved == replace(EXAMPLE, imperfections=imperfections)
+    assert saved == replace(EXAMPLE, **differences)
 
 
 def test_the_form_keeps_the_imperfections():
@@ -78,8 +85,8 @@ def test_the_form_keeps_the_imperfections():
 
 
 def test_a_newer_format_and_an_uploads_file_names_are_refused():
-    with pytest.raises(InputError, match="format 3"):
-        read(TEXT.replace("format = 2", "format = 3"))
+    with pytest.raises(InputError, match="format 4"):
+        read(TEXT.replace("format = 3", "format = 4"))
     with pytest.raises(InputError, match="names the file"):
         read(TEXT.replace('"MetalMapper"', '"other.toml"'))
 

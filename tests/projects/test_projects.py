@@ -93,7 +93,7 @@ def test_revisions_keep_their_bytes_and_show_what_changed(project, save, data_di
         False,
     )
     assert (len(relabelled.changed_results), relabelled.reranked) == (1, [])
-    assert len(reranked.reranked) == 981
+    assert reranked.reranked == ["EX-0316"]
 
 
 def test_review_from_submission_to_overtaken(project, save):
@@ -322,7 +322,7 @@ def test_hindsight_in_the_first_results_and_inserted_clutter_are_flagged(project
         for step in projects.unit_history(store.open_project(ANALYST, project), "North")
     )
     assert (len(hindsight.reranked), padded.inserted, padded.needs_explaining) == (
-        168,
+        1,
         ["NEW"],
         True,
     )

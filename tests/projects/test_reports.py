@@ -38,7 +38,7 @@ def test_every_edge_case_has_a_report(command, data, tmp_path):
 def test_forecast_and_difficulty_reports(command, data, tmp_path):
     (tmp_path / "s.toml").write_text(write_scenario(EXAMPLE))
     printed = command("forecast", tmp_path / "s.toml", "--report", tmp_path / "f.pdf")
-    assert f"about {printed['digs']:,.0f} digs" in pages(tmp_path / "f.pdf")[0]
+    assert f"about {printed['digs_to_be_sure']:,.0f} digs" in pages(tmp_path / "f.pdf")[0]
     (tmp_path / "m.csv").write_text(
         (data / "published_sites.csv").read_text().replace("Pole Mtn", "$a^$ <b> & #x")
     )

@@ -8,7 +8,7 @@ from dss_core import Goal, assess_list, read_dig_list
 from dss_core.classify.classifier import synthetic_share
 from dss_core.stopdig.calibration import replay_verdict
 from dss_core.stopdig.formats.evidence import evidence_columns
-from dss_core.stopdig.seeded_tail import SeededTail
+from dss_core.stopdig.seeded_tail import Finds, SeededTail
 from dss_core.stopdig.sites import Truth
 
 
@@ -36,7 +36,9 @@ def table():
 
 def test_by_the_seeds_alone_none_is_left_with_the_chance_r_to_the_k_plus_one():
     share = np.linspace(1, 0, 1001)
-    model = SeededTail(np.full(9, 0.5), share, n_expected=9, assumption="as the seeds")
+    model = SeededTail(
+        Finds.among(np.full(9, 0.5), share), share, n_expected=9, assumption="as the seeds"
+    )
     assert model.confidence(990) == pytest.approx(0.99**10)
 
 
@@ -106,3 +108,28 @@ def test_spoilt_evidence_is_dropped_with_the_reason(table, change, reason):
     verdict, by_ranks = assess_list(changed), assess_list(changed[["id", "rank", "result"]])
     assert reason in " ".join(verdict.file.notes)
     assert verdict.assessment.claim == by_ranks.assessment.claim
+
+
+def behind_the_seeds(n_dug):
+    """Forty munitions head the list, though every seed ranks ahead of most of them."""
+    ids, share = [f"A{i}" for i in range(800)], np.geomspace(1e-4, 1e-6, 800)
+    share[:3] = 1, 0.5, 0.05
+    table = {"id": ids, "rank": range(1, 801), "result": ["TOI"] * 40 + ["clutter"] * 760}
+    return assess_list(dug_to(pd.DataFrame(table | evidence_columns(ids, share, "seeds")), n_dug))
+
+
+def test_finds_with_no_clutter_ahead_of_them_do_not_refute_the_seeds():
+    assert not behind_the_seeds(200).assessment.claim.seeds_refuted
+    assert behind_the_seeds(200).decision == "stop"
+
+
+@pytest.mark.parametrize("n_dug", [5, 20, 40, 89])
+def test_such_finds_must_be_followed_by_a_clean_run(n_dug):
+    verdict = behind_the_seeds(n_dug)
+    assert (verdict.decision, verdict.dig_to_rank) == ("continue", min(n_dug, 40) + 50)
+
+
+def test_a_find_is_placed_by_the_clutter_ahead_of_it():
+    of_clutter = np.array([0.3, 0.2, 0.05, 0.02, 0.001])
+    placed = Finds.among(np.array([0.9, 0.06, 0.03, 0.02, 0.0001]), of_clutter)
+    assert (placed.n_early, placed.later.tolist()) == (2, [0.001, 0.02, 0.05])

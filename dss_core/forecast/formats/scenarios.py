@@ -18,7 +18,7 @@ from dss_core.forecast.scenario import IDEAL, Scenario
 from dss_core.records import Record, parse
 from dss_core.tables.reading import Source
 
-FORMAT = 2
+FORMAT = 3
 _MOST_SOUNDINGS = 200  # that noise is measured from
 
 
@@ -49,13 +49,15 @@ def read_scenario(source: Source, folder: Path | None = None) -> Scenario:
 
     data = read_toml(source)
     version = data.pop("format", FORMAT)
-    if version not in (1, FORMAT):
+    if version not in range(1, FORMAT + 1):
         raise InputError(
             f"{source.name} has format {version}, and this version reads up to format {FORMAT}. "
             "Upgrade uxo-dss."
         )
     if version == 1:
         data.setdefault("imperfections", IDEAL)
+    if version < 3:
+        data.setdefault("features", "L123")
     if is_sensor_file(data.get("sensor")):
         data["sensor"] = read_toml(Source.from_path(beside(data["sensor"])))
     if isinstance(data.get("library"), list):

@@ -44,6 +44,7 @@ def write_soundings(site: SimulatedSite, path: Path) -> None:
         notes=notes,
         easting=site.easting,
         northing=site.northing,
+        extras={"heading_deg": np.zeros(len(site.ids))},
     )
 
 

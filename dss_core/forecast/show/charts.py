@@ -24,10 +24,12 @@ from dss_core.display.phrases import count, rate
 from dss_core.emi.noise import PRESETS, noise_for
 from dss_core.emi.show import AXIS_NAMES, TIME, polarizability_axis
 from dss_core.emi.uncertainty import lognormal_interval
-from dss_core.forecast.performance import Forecast
+from dss_core.forecast.forecasting import Forecast
+from dss_core.forecast.library_match import LibraryMatch
+from dss_core.forecast.proof import USUAL
 from dss_core.forecast.scenario import Scenario
 from dss_core.forecast.site_model import DIMENSIONS, site_model
-from dss_core.forecast.sweeps import RELIABLE_SHARE, Reach
+from dss_core.forecast.sweeps import Reach
 from dss_core.forecast.two_objects import Pair
 from dss_core.forecast.typical import Typical
 
@@ -46,7 +48,9 @@ def roc(result: Forecast, pinned: Sequence[tuple[str, Forecast]] = ()) -> Chart:
         CLUTTER_DUG,
         TOI_FOUND,
         [
-            Series("line", "Forecast", curve.fpf, curve.tpf),
+            Series(
+                "line", "Provisional" if result.is_provisional else "Forecast", curve.fpf, curve.tpf
+            ),
             Series("marker", f"99% found at {rate(at_99)}", [at_99], [0.99], symbol="diamond"),
             *others,
         ],
@@ -54,7 +58,7 @@ def roc(result: Forecast, pinned: Sequence[tuple[str, Forecast]] = ()) -> Chart:
     )
 
 
-def statistic(result: Forecast) -> Chart:
+def statistic(result: LibraryMatch) -> Chart:
     middles = 10 ** ((result.log_statistic[1:] + result.log_statistic[:-1]) / 2)
     return Chart(
         "How well each class matches the library",
@@ -137,19 +141,15 @@ def geometry(scene: Typical) -> str:
 def cost_by_depth(forecasts: Sequence[Forecast]) -> Chart:
     depths = [each.scenario.clearance_depth_m for each in forecasts]
     labels = [f"{f.n_anomalies:,} anomalies, ROC area {f.curve.area:.3f}" for f in forecasts]
+    to_be_sure = [f.proof.digs.cost if f.proof.holds else np.nan for f in forecasts]
     growth = forecasts[0].scenario.costs.clutter_growth - 1
     return Chart(
         "Cost against clearance depth",
         Axis("Clearance depth (m)"),
         Axis("Cost"),
         [
-            Series(
-                "line",
-                "Classify, and find all",
-                depths,
-                [f.find_all.cost for f in forecasts],
-                labels=labels,
-            ),
+            Series("line", "Classify, and be sure", depths, to_be_sure, labels=labels),
+            Series("line", "To the last TOI", depths, [f.find_all.cost for f in forecasts], GREEN),
             Series(
                 "dashed", "Dig everything", depths, [f.cost_of_digging_all for f in forecasts], GREY
             ),
@@ -161,16 +161,17 @@ def cost_by_depth(forecasts: Sequence[Forecast]) -> Chart:
 
 def by_depth(reaches: Sequence[Reach]) -> Chart:
     series = [
-        Series("line", str(r.target), r.depths_m, r.ahead_of_half, PALETTE[i % 6])
+        Series("line", str(r.target), r.depths_m, r.none_left, PALETTE[i % 6])
         for i, r in enumerate(reaches)
     ]
     deepest = max(reach.depths_m[-1] for reach in reaches)
-    series.append(Series("dashed", "Reliable", [0, deepest], [RELIABLE_SHARE] * 2, GREY))
+    series.append(Series("dashed", "Required", [0, deepest], [USUAL.confidence] * 2, GREY))
     return Chart(
-        "Performance against depth",
-        Axis("Depth of the munition (m)"),
-        Axis("Ranked ahead of half the clutter", percent=True),
+        "How deep the stop point holds",
+        Axis("The munition lies down to (m)"),
+        Axis("Chance that none is left", percent=True),
         series,
+        "At this forecast's stop point, if every TOI were that munition.",
     )
 
 

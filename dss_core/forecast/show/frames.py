@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from math import nan
 from typing import TYPE_CHECKING
 
-from dss_core.forecast.performance import Curve, Digs, Forecast
-from dss_core.forecast.proof import Proof
+from dss_core.forecast.forecasting import Forecast
+from dss_core.forecast.performance import Curve, Digs
 from dss_core.forecast.scenario import ends
 from dss_core.forecast.sweeps import Reach
 
@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def costs(result: Forecast, proof: Proof) -> "pd.DataFrame":
+def costs(result: Forecast) -> "pd.DataFrame":
     """Being sure has no figures where no stop point can be trusted."""
-    n, everything = result.n_anomalies, result.cost_of_digging_all
+    n, everything, proof = result.n_anomalies, result.cost_of_digging_all, result.proof
     aims = {
         "find 99%": result.find_most,
         "find all": result.find_all,

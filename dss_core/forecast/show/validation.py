@@ -22,7 +22,7 @@ from dss_core.display.blocks import (
 )
 from dss_core.emi.show import AXIS_NAMES, TIME, polarizability_axis
 from dss_core.forecast.show.charts import ROC_TITLE, geometry
-from dss_core.forecast.show.summary import METHOD_NAMES, caveat
+from dss_core.forecast.show.summary import METHOD_NAMES, RANKINGS, caveat
 from dss_core.forecast.typical import Typical
 from dss_core.forecast.validation import (
     AREA_TOLERANCE,
@@ -33,14 +33,14 @@ from dss_core.forecast.validation import (
 )
 
 _VERDICTS: dict[str, tuple[str, Tone, str]] = {
-    "agree": ("The forecast agrees with the inversions", "good", "within"),
+    "agree": ("The forecast for {} agrees with the inversions", "good", "within"),
     "unsure": (
         "Too few realisations to tell",
         "neutral",
         "and sampling error leaves open whether that is within",
     ),
-    "optimistic": ("The forecast is optimistic", "bad", "outside"),
-    "pessimistic": ("The forecast is pessimistic", "caution", "outside"),
+    "optimistic": ("The forecast for {} is optimistic", "bad", "outside"),
+    "pessimistic": ("The forecast for {} is pessimistic", "caution", "outside"),
 }
 _SMALL_SPREAD = 0.2
 
@@ -49,7 +49,7 @@ def answer(result: Validation) -> Answer:
     title, tone, relation = _VERDICTS[result.agreement]
     predicted, found = result.forecast.curve, result.curve
     return Answer(
-        title,
+        title.format(RANKINGS[result.forecast.scenario.features]),
         f"The two differ by {abs(result.area_gap):.3f} in ROC area and "
         f"{abs(result.false_alarm_gap):.3f} in false alarm rate, {relation} the tolerances of "
         f"{AREA_TOLERANCE} and {FALSE_ALARM_TOLERANCE}.",
@@ -69,7 +69,8 @@ def answer(result: Validation) -> Answer:
             Figure("Failed to fit", f"{result.failures:,}", "these stay in the ROC"),
         ],
         notes=[
-            "This checks the forecast's approximations, not its inputs. "
+            "This checks a match's approximations, not its inputs. A rehearsal checks the "
+            "classifier's forecast. "
             f"{caveat(result.forecast.scenario)}"
         ],
     )

@@ -1,19 +1,22 @@
 """A submission as its reviewer sees it. The claim is always worded from its frozen figures."""
 
 from dataclasses import replace
+from functools import partial
 
 import msgspec
 
 from dss_core.display.blocks import Answer, Block, Figure, Listing, Sections
 from dss_core.display.document import document
-from dss_core.display.phrases import percent, sentence
+from dss_core.display.phrases import count, percent, sentence
 from dss_core.errors import name_all
-from dss_core.projects import rules, units
+from dss_core.projects import rules, store, units
 from dss_core.projects.history import Comment, Decision, Seed, Submission
+from dss_core.projects.rankings import record_of
 from dss_core.projects.review import Recomputed, Review
 from dss_core.projects.show.units import revisions
 from dss_core.stopdig.claim import METHOD, Claim
 from dss_core.stopdig.show import checklist, report, settings, wording
+from dss_core.survey.show import record as record_view
 
 _SET_ASIDE = {
     "overtaken": "Overtaken by a new TOI",
@@ -133,6 +136,12 @@ def history(review: Review) -> Listing:
     return Listing("History", ["When", "Who", "What"], rows, wide=True)
 
 
+def of_the_ranking(review: Review) -> list[Block]:
+    """How the list was ranked, if the project keeps the record of that."""
+    record = record_of(review.submission.revision, partial(store.content, review.project))
+    return record_view.blocks(record) if record else []
+
+
 def review_report(review: Review) -> bytes:
     submission, steps = review.submission, units.unit_history(review.project, review.unit)
     opening: list[Block | str] = [status_line(review), *claims(review, steps)]
@@ -147,7 +156,12 @@ def review_report(review: Review) -> bytes:
         if not review.today.is_reproduced:
             opening.append("All that follows was computed today.")
         sections = report.sections(
-            verdict.file, verdict.digs, verdict.assessment, opening=opening, history=record
+            verdict.file,
+            verdict.digs,
+            verdict.assessment,
+            opening=opening,
+            history=record,
+            of_the_ranking=of_the_ranking(review),
         )
     subject = f"{review.project.name}: {review.unit}"
     return document(report.TITLE, subject, sections, synthetic=submission.revision.synthetic)
@@ -185,6 +199,8 @@ def _warnings(review: Review, steps: list[units.Step]) -> list[str]:
     if len(review.stop_ranks_set) > 1:
         ranks = ", then ".join("none" if r is None else f"{r:,}" for r in review.stop_ranks_set)
         found.append(f"The project's stop rank was moved after digging began: {ranks}.")
+    if (verdict := review.today.verdict) and (failed := verdict.usability.failed):
+        found.append(f"{count(len(failed), 'quality objective')} failed; see the data usability.")
     draw = review.submission.settings.validation
     if draw and draw not in review.project.draws(review.unit):
         found.append("The key of the validation sample did not come from a reviewer.")

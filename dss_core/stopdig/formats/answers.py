@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from dss_core.errors import InputError
 from dss_core.stopdig.formats import vocabulary
-from dss_core.stopdig.formats.choices import EVERY_CONFLICT, FileChoices, ReadChoices
+from dss_core.stopdig.formats.choices import EVERY_CONFLICT, Correction, FileChoices, ReadChoices
 from dss_core.stopdig.formats.understood import Layout, quoted
 from dss_core.stopdig.formats.values import OPTIONS, fold
 
@@ -31,6 +31,8 @@ class Answers:
     unit: str | None = None
     whole_list: bool = False
     n_anomalies: int | None = None
+    excused_types: Pairs = ()  # a munition type, and why the library may lack it
+    corrections: Mapping[str, Correction] = field(default_factory=dict)
 
     def on_columns(self, names: Sequence[str]) -> ReadChoices:
         """All but the meanings, which can be placed only once the columns are known."""
@@ -55,7 +57,13 @@ class Answers:
             for index in set(named or range(len(names))) - {0}:
                 files[index] = files[index].with_column(role, header)
         return ReadChoices(
-            tuple(files), self.toi_score, self.unit, self.whole_list, self.n_anomalies
+            files=tuple(files),
+            toi_score=self.toi_score,
+            unit=self.unit,
+            whole_list=self.whole_list,
+            n_anomalies=self.n_anomalies,
+            excused_types=dict(self.excused_types),
+            corrections=dict(self.corrections),
         )
 
     def with_meanings(self, layout: Layout) -> ReadChoices:

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 
-from dss_core.errors import InputError
+from dss_core.errors import InputError, check_said
 
 EVERY_CONFLICT = ""
 # What a column may be besides one of the roles: a further find at the same anomaly, or nothing.
 FIND, IGNORE = "find", "ignore"
+ITEM, DEPTH = "item", "depth"  # or what was recovered, and how deep
 
 
 @dataclass(frozen=True)
@@ -15,14 +16,14 @@ class FileChoices:
 
     sheet: str | None = None
     columns: dict[str, str] = field(default_factory=dict)  # role: header, or "" for no column
-    other_columns: dict[str, str] = field(default_factory=dict)  # header: FIND or IGNORE
+    other_columns: dict[str, str] = field(default_factory=dict)  # header: one of those four
     meanings: dict[str, dict[str, str]] = field(default_factory=dict)  # role: value: meaning
     other_results: str | None = None  # the meaning of results in free text that have no other
     # Where this file takes back an earlier result, whether the "later" or the "earlier" stands.
     on_conflict: dict[str, str] = field(default_factory=dict)  # by ID, or for EVERY_CONFLICT
 
     def with_column(self, role: str, header: str) -> "FileChoices":
-        if role in (FIND, IGNORE):
+        if role in (FIND, IGNORE, ITEM, DEPTH):
             return replace(self, other_columns=self.other_columns | {header: role})
         if self.columns.get(role) == header:
             return self
@@ -39,16 +40,32 @@ class FileChoices:
 
 
 @dataclass(frozen=True)
+class Correction:
+    """Why a quality objective failed, and what was done about it."""
+
+    cause: str
+    action: str
+
+    def __post_init__(self) -> None:
+        check_said("The cause", self.cause)
+        check_said("The correction", self.action)
+
+
+@dataclass(frozen=True)
 class ReadChoices:
     files: tuple[FileChoices, ...] = ()  # the list first, then each file of results
     toi_score: str | None = None  # "high" or "low": the TOI-like end of the score
     unit: str | None = None  # the survey unit to assess, where the list holds several
     whole_list: bool = False  # the user vouches that no row is missing, and the results are real
     n_anomalies: int | None = None  # on the whole list; those not in the file are undug
+    excused_types: dict[str, str] = field(default_factory=dict)  # not in the library, and why
+    corrections: dict[str, Correction] = field(default_factory=dict)  # by quality objective
 
     def __post_init__(self) -> None:
         if self.toi_score not in (None, "high", "low"):
             raise InputError(f"The TOI-like end of the score is high or low, not {self.toi_score}.")
+        for kind, reason in self.excused_types.items():
+            check_said(f"The reason for leaving {kind} out of the library", reason)
 
     def for_file(self, index: int) -> FileChoices:
         return self.files[index] if index < len(self.files) else FileChoices()

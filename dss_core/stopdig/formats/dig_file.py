@@ -12,9 +12,13 @@ from dss_core.stopdig.dig_list import DigList, Doubt, Group, Outcome
 from dss_core.stopdig.extent import doubts_about
 from dss_core.stopdig.formats.evidence import Evidence, read_evidence
 from dss_core.stopdig.formats.layout import read_dig_table
+from dss_core.stopdig.formats.predictions import read_predictions
+from dss_core.stopdig.formats.quality_record import finds_of, foreign_types, mark_seeds
 from dss_core.stopdig.formats.ranks import absent_ranks, read_ranks, stand_in_ids
+from dss_core.stopdig.formats.register import read_register
 from dss_core.stopdig.formats.results import FileEffect, join_results, questions_on
 from dss_core.stopdig.formats.understood import Layout, Question
+from dss_core.stopdig.usability import Find, PlantedSeed, Predictions
 from dss_core.tables.numbers import is_dummy, read_numbers, refuse_cells
 from dss_core.tables.reading import Source, Table
 
@@ -35,6 +39,9 @@ class DigFile:
     effects: list[FileEffect]
     questions: list[Question]  # while there is one, there is no verdict
     notes: list[str]
+    predicted: Predictions | None  # of a list from Classification
+    seeds: list[PlantedSeed]
+    finds: list[Find]
 
     def with_failed_seeds(self, ids: tuple[str, ...]) -> "DigFile":
         """With what only a project's history can know."""
@@ -54,7 +61,13 @@ def refuse_questions(questions: Sequence[Question]) -> None:
         raise InputError("\n".join(f"{q.text} Answer with {q.option}" for q in questions))
 
 
-def build_dig_list(sources: Sequence[Source], tables: Sequence[Table], layout: Layout) -> DigFile:
+def build_dig_list(
+    sources: Sequence[Source],
+    tables: Sequence[Table],
+    layout: Layout,
+    register: Source | None = None,
+) -> DigFile:
+    """`register` is that of the planted seeds."""
     refuse_questions([question for question in layout.questions if question.blocks])
     tables = [file.in_use(table) for file, table in zip(layout.files, tables, strict=True)]
     table, listed, choices = tables[0], layout.files[0], layout.choices
@@ -73,7 +86,10 @@ def build_dig_list(sources: Sequence[Source], tables: Sequence[Table], layout: L
 
     evidence = _evidence(table, layout, ids, rank, group == Group.RANKED)
 
-    results = join_results(tables, layout, ids)
+    flags_m, about_places = _places(table, layout, len(ids))
+    registered = read_register(register, ids, flags_m) if register else []
+    results = join_results(tables, layout, ids, [seed for seed, _ in registered])
+    registered = mark_seeds(results, registered)
     lost_seeds = np.flatnonzero(results.seed & (results.outcome == Outcome.CLUTTER))
     results.outcome[lost_seeds], results.empty[lost_seeds] = Outcome.UNKNOWN, False
     digs, rows = DigList(
@@ -89,7 +105,19 @@ def build_dig_list(sources: Sequence[Source], tables: Sequence[Table], layout: L
         analyst_stop_rank=int(marked_dig.max()) if len(marked_dig) else None,
         whole_list=choices.whole_list,
         stated_anomalies=choices.n_anomalies,
+        seed_distances_m={seed.name: distance_m for seed, distance_m in registered},
     ).in_dig_order(tiebreak=np.append(tiebreak, np.arange(len(absent))))
+
+    entry_of_row = np.argsort(rows)
+    predicted = read_predictions(table, digs.ids, rows)
+    seeds = [
+        replace(seed, entry=None if seed.entry is None else int(entry_of_row[seed.entry]))
+        for seed, _ in registered
+    ]
+    library = predicted.library if predicted else ()
+    finds = finds_of(results.recovered, digs, entry_of_row, library, seeds)
+    if predicted:
+        digs = replace(digs, foreign_types=foreign_types(finds, digs.ids, [*choices.excused_types]))
 
     questions = [*layout.questions, *questions_on(results.effects)]
     doubts: tuple[Doubt, ...] = ("open question",) if questions else ()
@@ -104,18 +132,21 @@ def build_dig_list(sources: Sequence[Source], tables: Sequence[Table], layout: L
     if len(lost_seeds):
         names = name_some([ids[row] for row in lost_seeds])
         notes.append(f"A seed that was not recovered counts as undug: {names}.")
-    easting, northing = _places(table, layout, rows, notes)
+    easting, northing = (None, None) if flags_m is None else flags_m[rows].T.copy()
     return DigFile(
         digs=replace(digs, doubts=doubts),
         layout=layout,
         source=sources[0],
-        hashes=[(source.name, source.sha256) for source in sources],
+        hashes=[(source.name, source.sha256) for source in (*sources, register) if source],
         rows=rows,
         easting=easting,
         northing=northing,
         effects=results.effects,
         questions=questions,
-        notes=notes,
+        notes=[*notes, *about_places, *results.notes],
+        predicted=predicted,
+        seeds=seeds,
+        finds=finds,
     )
 
 
@@ -159,25 +190,22 @@ def _check_ids(table: Table, header: str) -> None:
             )
 
 
-def _places(
-    table: Table, layout: Layout, rows: Ints, notes: list[str]
-) -> tuple[Floats | None, Floats | None]:
-    """Coordinates serve the site plot alone, so a fault in them costs only that."""
+def _places(table: Table, layout: Layout, n: int) -> tuple[Floats | None, list[str]]:
+    """(row, easting and northing), and notes. Coordinates decide no rank, so a fault is a note."""
     columns = layout.files[0].columns
     if not (columns["easting"] and columns["northing"]):
-        return None, None
+        return None, []
     try:
         read = np.array([read_numbers(table, str(columns[c])) for c in ("easting", "northing")])
     except InputError as error:
-        notes.append(f"There is no site plot. {error}")
-        return None, None
+        return None, [f"There is no site plot. {error}"]
     unusable = (np.isnan(read) | is_dummy(read)).any(axis=0)
-    if unusable.any():
-        lost = table.rows(np.flatnonzero(unusable))
-        notes.append(f"The site plot leaves out {lost}: no usable coordinates.")
-    places = np.full((2, len(rows)), np.nan)
-    places[:, : len(unusable)] = np.where(unusable, np.nan, read)
-    return places[0, rows], places[1, rows]
+    places = np.full((n, 2), np.nan)
+    places[: len(unusable)] = np.where(unusable, np.nan, read).T
+    if not unusable.any():
+        return places, []
+    lost = table.rows(np.flatnonzero(unusable))
+    return places, [f"The site plot leaves out {lost}: no usable coordinates."]
 
 
 def _notes(digs: DigList, layout: Layout, *, n_absent: int) -> list[str]:

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from dss_core.arrays import Bools, Floats, Ints
 from dss_core.stopdig.ids import id_key
+from dss_core.stopdig.reordering import MOST_MOVED, out_of_order
 from dss_core.tables.numbers import read_numbers
 from dss_core.tables.reading import Table, header_key
 
@@ -17,7 +17,6 @@ from dss_core.tables.reading import Table, header_key
 SHARE_COLUMN, BASIS_COLUMN = "synthetic_ppb", "synthetic_basis"
 _BILLION = 10**9
 _BASIS = re.compile(r"(.*); check ([0-9a-f]{12})", re.S)
-_MOST_MOVED = 0.05  # of the ranked anomalies, for the seeds still to describe the ranking
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,8 @@ def read_evidence(table: Table, ids: Sequence[str], rank: Ints, ranked: Bools) -
         return Evidence(dropped="rows have been removed, or their IDs or evidence edited")
     if n_new := int(np.sum(ranked & ~has_share)):
         return Evidence(dropped=f"{n_new:,} of the ranked anomalies were not ranked with them")
-    if _share_moved(parts[ranked][np.argsort(rank[ranked], kind="stable")]) > _MOST_MOVED:
+    is_moved = out_of_order(-parts[ranked][np.argsort(rank[ranked], kind="stable")])
+    if is_moved.sum() > MOST_MOVED * len(is_moved):
         return Evidence(dropped="the list has been ranked in another order")
     return Evidence(np.where(has_share, parts / _BILLION, 1), basis)
 
@@ -75,12 +75,3 @@ def _check(ids: Sequence[str], parts: Ints, has_share: Bools, basis: str) -> str
     """It finds accidents. Like the rest of a file, it cannot show who made it."""
     rows = sorted(f"{id_key(ids[row])} {parts[row]}" for row in np.flatnonzero(has_share).tolist())
     return hashlib.sha256("\n".join([basis, *rows]).encode()).hexdigest()[:12]
-
-
-def _share_moved(parts: Ints) -> float:
-    """The least share of the rows that must have moved, given that they were in falling order."""
-    in_order: list[int] = []  # the lowest end of a subsequence of each length, negated
-    for value in (-parts).tolist():
-        place = bisect_right(in_order, value)
-        in_order[place : place + 1] = [value]
-    return 1 - len(in_order) / max(len(parts), 1)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from dss_core.errors import InputError
 from dss_core.stopdig.formats import vocabulary
-from dss_core.stopdig.formats.choices import FIND, IGNORE, FileChoices, ReadChoices
+from dss_core.stopdig.formats.choices import DEPTH, FIND, IGNORE, ITEM, FileChoices, ReadChoices
 from dss_core.stopdig.formats.lookalikes import with_lookalikes
 from dss_core.stopdig.formats.understood import (
     REASON_COLUMN,
@@ -94,6 +94,17 @@ def _lay_out(
         if header := columns.get(role):
             refuse_uncalculated(table, header)
 
+    def describing(what: str) -> list[str]:
+        """The columns that the user chose for it, or else those that are named so."""
+        chosen = [header for header, use in other_columns.items() if use == what]
+        of_the_list = listed.headers if listed else table.columns
+        return chosen or [
+            header
+            for header in table.columns
+            if other_columns.get(header) != IGNORE
+            and vocabulary.describes_a_find(header, what, may_be_predicted=header in of_the_list)
+        ]
+
     totals = _rows_of_totals(table)
     left_out = set(totals)
     if columns["unit"] and choices.unit is not None:
@@ -114,6 +125,8 @@ def _lay_out(
         other_columns=other_columns,
         left_out=sorted(left_out),
         totals=[table.row_numbers[row] for row in totals],
+        item_columns=describing(ITEM),
+        depth_column=next(iter(describing(DEPTH)), None),
     )
 
 
@@ -127,7 +140,7 @@ def _columns(
 ) -> dict[str, str | None]:
     roles = vocabulary.RESULTS_ROLES if index else tuple(vocabulary.ROLES)
     for role in told.columns.keys() - roles:
-        allowed = ", ".join((*roles, FIND, IGNORE))
+        allowed = ", ".join((*roles, FIND, ITEM, DEPTH, IGNORE))
         raise InputError(f"'{role}' is not a column role for {table.name}; use {allowed}.")
     chosen = {role: _find(table, name) for role, name in told.columns.items()}
     free = [h for h in table.columns if h not in chosen.values() and h not in other_columns]

@@ -64,10 +64,11 @@ def _open_to_question(layout: Layout, index: int) -> list[str]:
     settled = {*listed.columns.values(), *listed.other_columns} if index else set()
     return [
         header
-        for header in file.unused_columns
+        for header in file.columns_without_a_role
         if vocabulary.role_of(header) not in chosen_roles
         and header not in settled - {listed.columns["result"]}
         and vocabulary.key_of(header) not in _OUR_OWN
+        and header not in listed.prediction_columns
     ]
 
 
@@ -157,7 +158,7 @@ def _better_ids(layout: Layout, tables: Sequence[Table]) -> Iterator[tuple[int, 
         own_header = str(file.columns["id"])
         names = table.columns[own_header]
         if "id" not in layout.choices.for_file(0).columns:
-            for header in listed.unused_columns:
+            for header in listed.columns_without_a_role:
                 if vocabulary.key_of(header) == vocabulary.key_of(own_header):
                     yield 0, header
         if "id" in layout.choices.for_file(index).columns:

@@ -10,11 +10,14 @@ from dss_core.errors import InputError, name_some
 from dss_core.stopdig.dig_list import Outcome
 from dss_core.stopdig.formats import vocabulary
 from dss_core.stopdig.formats.choices import EVERY_CONFLICT
+from dss_core.stopdig.formats.finds import Recovered, recovered_in
 from dss_core.stopdig.formats.understood import FileLayout, Layout, Question, quoted
 from dss_core.stopdig.ids import IdIndex
+from dss_core.stopdig.usability import PlantedSeed
 from dss_core.tables.numbers import refuse_cells
 from dss_core.tables.reading import Table
 
+_A_SEED_WITH_NO_ANOMALY = -2  # in place of a row of the list
 _WORDS = {Outcome.UNKNOWN: "not dug", Outcome.CLUTTER: "clutter", Outcome.TOI: "TOI"}
 
 
@@ -50,6 +53,9 @@ class Results:
     munition_beside_seed: Bools
     empty: Bools
     effects: list[FileEffect] = field(default_factory=list)
+    recovered: list[Recovered] = field(default_factory=list)  # from every file, oldest first
+    unlisted_seeds: list[str] = field(default_factory=list)  # reported, but with no anomaly
+    notes: list[str] = field(default_factory=list)
 
     @property
     def seed(self) -> Bools:
@@ -66,15 +72,25 @@ class _Statement:
     denies_dig: Bools  # it says "not dug", which a blank does not
 
 
-def join_results(tables: Sequence[Table], layout: Layout, ids: list[str]) -> Results:
-    """`ids` are those of the list's rows, then of any anomalies that its file lacks."""
+def join_results(
+    tables: Sequence[Table], layout: Layout, ids: list[str], seeds: Sequence[PlantedSeed] = ()
+) -> Results:
+    """`ids` are those of the list's rows, then of any anomalies that its file lacks.
+
+    A result may name a registered seed in place of its anomaly. `seeds` have rows as entries.
+    """
     joined = Results(np.zeros(len(ids), np.int64), *np.zeros((4, len(ids)), bool))
     index = IdIndex(ids) if len(tables) > 1 else None
-    for number, (table, file) in enumerate(zip(tables, layout.files, strict=True)):
+    for number, (whole, file) in enumerate(zip(tables, layout.files, strict=True)):
+        table, rows = whole, np.arange(len(whole.row_numbers))
         if number and index:
-            rows = _places_in_list(table, file, index, layout.files[0].name)
-        else:
-            rows = np.arange(len(table.row_numbers))
+            rows = _places_in_list(whole, file, index, layout.files[0].name, seeds)
+            if len(unlisted := np.flatnonzero(rows == _A_SEED_WITH_NO_ANOMALY)):
+                joined.unlisted_seeds += whole.only(unlisted.tolist()).columns[
+                    str(file.columns["id"])
+                ]
+                table, rows = whole.only(np.flatnonzero(rows >= 0).tolist()), rows[rows >= 0]
+        joined.recovered += recovered_in(table, file, rows, joined.notes)
         statement = _statement(table, file, rows)
         effect = _apply(joined, statement, file, ids, layout.choices.for_file(number).on_conflict)
         if number:
@@ -96,13 +112,17 @@ def questions_on(effects: Sequence[FileEffect]) -> list[Question]:
     return questions
 
 
-def _places_in_list(table: Table, file: FileLayout, index: IdIndex, list_name: str) -> Ints:
+def _places_in_list(
+    table: Table, file: FileLayout, index: IdIndex, list_name: str, seeds: Sequence[PlantedSeed]
+) -> Ints:
     header = str(file.columns["id"])
     if index.holds(header):
         raise InputError(f"{table.name} has no header row. Add one, such as: id, result.")
     names = table.columns[header]
     places = index.places_of(names)
-    if not len(lost := np.flatnonzero(places < 0)):
+    if places.min(initial=0) < 0:
+        _place_seeds(places, names, file.finds(table), index, seeds)
+    if not len(lost := np.flatnonzero(places == -1)):
         return places
     where, first = f"{table.name}, {table.rows(lost)}", names[lost[0]]
     if len(namesakes := index.namesakes(first)) > 1:
@@ -114,6 +134,20 @@ def _places_in_list(table: Table, file: FileLayout, index: IdIndex, list_name: s
         f"{where}: no single anomaly in {list_name} has the ID "
         f"{name_some([repr(names[row]) for row in lost])}. The IDs were read from '{header}'."
     )
+
+
+def _place_seeds(
+    places: Ints, names: list[str], finds: np.ndarray, index: IdIndex, seeds: Sequence[PlantedSeed]
+) -> None:
+    """A seed that the survey missed has no anomaly. That is a failure, and no fault of the file."""
+    registered = IdIndex([seed.name for seed in seeds]).places_of(names)
+    is_only_a_seed = (finds == "seed").any(axis=0) & ~(finds == "toi").any(axis=0)
+    for row in np.flatnonzero(places < 0):
+        if registered[row] >= 0:
+            entry = seeds[registered[row]].entry
+            places[row] = _A_SEED_WITH_NO_ANOMALY if entry is None else entry
+        elif is_only_a_seed[row] and names[row] and not index.namesakes(names[row]):
+            places[row] = _A_SEED_WITH_NO_ANOMALY
 
 
 def _statement(table: Table, file: FileLayout, rows: Ints) -> _Statement:

@@ -9,8 +9,11 @@ from dss_core.stopdig.assessment import Assessment
 from dss_core.stopdig.dig_list import DigList, Group
 from dss_core.stopdig.formats import evidence, vocabulary
 from dss_core.stopdig.formats.dig_file import DigFile
+from dss_core.stopdig.formats.predictions import OF_THE_RANKING, prediction_headers
 from dss_core.stopdig.formats.understood import REASON_COLUMN
 from dss_core.tables.writing import table_bytes, to_csv
+
+FOUND_ITEM, FOUND_DEPTH = "found_item", "found_depth_m"
 
 
 def reasons_to_dig(digs: DigList, result: Assessment) -> list[str]:
@@ -44,13 +47,16 @@ def sheet_columns(
     of_digging = {listed.columns["dug"], *listed.result_columns, *listed.lookalikes} | {
         header for header in table.columns if vocabulary.role_of(header) in ("result", "dug")
     }
+    stated = prediction_headers(table.columns)
+    of_the_ranking = {
+        *evidence.evidence_headers(table.columns).values(),
+        *(stated[name] for name in OF_THE_RANKING if name in stated),
+    }
     columns: dict[str, list[object]] = {
         header: [] for header in (id_header, rank_header) if header not in table.columns
     }
     for header, cells in table.columns.items():
-        if header == result_header or not (
-            header in of_digging or evidence.evidence_headers([header])
-        ):
+        if header == result_header or not (header in of_digging or header in of_the_ranking):
             columns[header] = [cells[row] if row < n_rows else "" for row in rows]
     columns[id_header] = [digs.ids[entry] for entry in entries]
     columns[rank_header] = [
@@ -58,6 +64,8 @@ def sheet_columns(
     ]
     results = digs.results()[entries].tolist()
     columns[result_header] = ["" if result == "unknown" else result for result in results]
+    if file.predicted:
+        columns |= {header: [""] * len(rows) for header in (FOUND_ITEM, FOUND_DEPTH)}
     columns[REASON_COLUMN] = list(reasons)
     return columns
 

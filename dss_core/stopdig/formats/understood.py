@@ -8,6 +8,7 @@ import numpy as np
 from dss_core.errors import name_some
 from dss_core.stopdig.formats import evidence
 from dss_core.stopdig.formats.choices import FIND, ReadChoices
+from dss_core.stopdig.formats.predictions import prediction_headers
 from dss_core.tables.reading import Table
 
 REASON_COLUMN = "why_dig"  # added to the sheets of digs that we write
@@ -44,6 +45,8 @@ class FileLayout:
     totals: list[int]  # the former's row numbers
     values: list[ValueMeaning] = field(default_factory=list)
     lookalikes: dict[str, str] = field(default_factory=dict)  # unused header: its likely role
+    item_columns: list[str] = field(default_factory=list)  # that say what was recovered
+    depth_column: str | None = None
 
     @property
     def result_columns(self) -> list[str]:
@@ -57,9 +60,19 @@ class FileLayout:
         return [] if self.other_columns.keys() & present else present
 
     @property
-    def unused_columns(self) -> list[str]:
+    def prediction_columns(self) -> list[str]:
+        return [*prediction_headers(self.headers).values()]
+
+    @property
+    def columns_without_a_role(self) -> list[str]:
+        """Those that settle neither a rank nor a result."""
         used = {*self.columns.values(), *self.result_columns, *self.evidence_columns, REASON_COLUMN}
         return [header for header in self.headers if header not in used]
+
+    @property
+    def unused_columns(self) -> list[str]:
+        describing = {*self.item_columns, self.depth_column, *self.prediction_columns}
+        return [header for header in self.columns_without_a_role if header not in describing]
 
     @property
     def unused_sheets(self) -> list[str]:

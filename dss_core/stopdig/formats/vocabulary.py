@@ -43,6 +43,14 @@ _HEADERS = {
 }
 _ROLE_OF = {name: role for role, names in _HEADERS.items() for name in names}
 _SHAPEFILE_HEADER_LENGTH = 10
+# A list's own "item" or "depth" may be a prediction, so there only a recovered one counts.
+_RECOVERED = "(?:found|find|recovered|actual|measured|field)"
+_DESCRIBING = {
+    "item": "(?:(?:item|munitions?|ordnance)(?:type|name|description)?|type|description|"
+    "nomenclature|identification)",
+    "depth": "(?:item)?depth",
+}
+_LENGTH_UNIT = "(?:m|cm|mm|ft|in)?"
 
 MEANINGS = {
     "result": {
@@ -92,7 +100,7 @@ _VALUES = {
         "unknown": ("unknown", "tbd", *_NOT_DUG, *_BLANK),
     },
     "category": {
-        "training": _words("training, train, training data, training dig"),
+        "training": _words("training, train, training data, training dig, must dig"),
         "cannot-analyze": _words(
             "cannot analyze, cannot analyse, can t analyze, can t analyse, cant analyze, "
             "cant analyse, inconclusive"
@@ -143,6 +151,13 @@ def role_of(header: str) -> str | None:
         return _ROLE_OF.get(key)
     roles = {role for name, role in _ROLE_OF.items() if name.startswith(key)}
     return roles.pop() if len(roles) == 1 else None
+
+
+def describes_a_find(header: str, what: str, *, may_be_predicted: bool) -> bool:
+    """Whether a column holds the "item" or the "depth" of what was dug up."""
+    name = _DESCRIBING[what]
+    forms = f"{_RECOVERED}{name}|{name}{_RECOVERED}" + ("" if may_be_predicted else f"|{name}")
+    return re.fullmatch(f"(?:{forms}){_LENGTH_UNIT}", key_of(header)) is not None
 
 
 def count_known(cells: list[str]) -> int:

@@ -33,6 +33,9 @@ _EVIDENCE = {
         "Moving the stop point or the seed does not undo that."
     ),
     Finding.SEEDS_LOST: "Seeds not recovered: {entries}.",
+    Finding.SEEDS_UNDETECTED: "Seeds not detected: {names}.",
+    Finding.TYPES_KNOWN: "No find names a type that the library lacks, or each has a reason.",
+    Finding.TYPES_FOREIGN: "Not in the library: {names}. Add it and rank again, or give a reason.",
     Finding.GROUP_DUG: "{count:,} of {count:,} dug.",
     Finding.NO_RESULT: "No result for {entries}.",
     Finding.NO_GAPS: "Every anomaly up to rank {rank:,} has a result.",
@@ -46,6 +49,7 @@ def titles(settings: StopSettings) -> dict[CheckName, str]:
         "seeds": "Every seed ranked before the analyst's stop point",
         "cannot_analyze": "Every cannot-analyze anomaly dug",
         "gaps": "No gaps before the stop point",
+        "library": "Every munition type found is in the library",
     }
 
 
@@ -80,7 +84,11 @@ def _evidence(digs: DigList, check: Check) -> str:
     ]
     names += [""] * (len(check.entries) - len(names))  # only their number is shown
     text = _EVIDENCE[check.finding].format(
-        count=check.count, rank=check.rank, entries=name_some(names), n_entries=len(check.entries)
+        count=check.count,
+        rank=check.rank,
+        entries=name_some(names),
+        n_entries=len(check.entries),
+        names=name_some(check.names, 12),
     )
     if check.n_empty:
         text += f" That leaves out {count(check.n_empty, 'empty hole')}."

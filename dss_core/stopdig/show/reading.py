@@ -77,6 +77,9 @@ def _rows(file: FileLayout) -> list[list[str]]:
     read_as = {header: ROLES[role] for role, header in file.columns.items() if header}
     read_as = dict.fromkeys(file.result_columns, "A further find") | read_as
     read_as |= dict.fromkeys(file.evidence_columns, "Synthetic seeds")
+    read_as = dict.fromkeys(file.prediction_columns, "From the ranking") | read_as
+    read_as = dict.fromkeys(file.item_columns, "Item recovered") | read_as
+    read_as = dict.fromkeys(filter(None, [file.depth_column]), "Depth recovered") | read_as
     rows = [[name, f"column '{h}'", read_as[h], ""] for h in file.headers if h in read_as]
     rows += [[name, f"column '{header}'", "Not used", ""] for header in file.unused_columns]
     rows += [[file.name, f"sheet '{sheet}'", "Not used", ""] for sheet in file.unused_sheets]

@@ -11,6 +11,7 @@ from dss_core.stopdig.assessment import Assessment, Published
 from dss_core.stopdig.dig_list import DigList, Group
 from dss_core.stopdig.formats.dig_file import DigFile
 from dss_core.stopdig.show import checklist, wording
+from dss_core.stopdig.show.usability import Usability
 
 _OF_THE_CLAIM = (
     "n_anomalies",
@@ -23,6 +24,7 @@ _OF_THE_CLAIM = (
     "doubts",
     "analyst_stop",
     "synthetic",
+    "foreign_types",
     "method",
 )
 _OF_THE_VERDICT = (
@@ -37,7 +39,7 @@ _OF_THE_VERDICT = (
 
 def record(file: DigFile, digs: DigList, result: Assessment) -> dict[str, Any]:
     claim, verdict, by_runs = result.claim, result.verdict, _published(result.by_runs)
-    validation = None
+    validation, usability = None, Usability(file, digs, result)
     if result.validation:
         sample = [digs.ids[entry] for entry in result.validation.sample]
         validation = asdict(result.validation) | {"sample": sample}
@@ -67,6 +69,9 @@ def record(file: DigFile, digs: DigList, result: Assessment) -> dict[str, Any]:
         "sample_sizes": [{"max_left": left, "digs": size} for left, size in result.sample_sizes],
         "validation": validation,
         "checklist": checklist.rows(digs, result),
+        "objectives": usability.objectives,
+        "seeds": usability.seed_rows(),
+        "finds": usability.find_rows(),
         "notes": file.notes,
         "reading": {
             "whole_list": claim.whole_list,

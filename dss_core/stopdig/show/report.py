@@ -10,6 +10,7 @@ from dss_core.stopdig.dig_list import DigList
 from dss_core.stopdig.formats.dig_file import DigFile
 from dss_core.stopdig.show import checklist, reading, settings, summary, wording
 from dss_core.stopdig.show.charts import charts
+from dss_core.stopdig.show.usability import Usability
 
 TITLE = "Stop-dig assessment"
 _MOST_NEXT_DIGS = 400
@@ -34,7 +35,7 @@ _LIMITS = (
     "The confidence is not met at sites with heavy-tailed scores or a few outlying TOI, which "
     "look like other sites until such a TOI is dug. A munition type that ranks like clutter "
     "cannot be seen from a ranking at all.",
-    "The checklist's numbers are project settings. They are not regulation.",
+    "The checklist's numbers and the quality limits are project settings. They are not regulation.",
 )
 
 
@@ -63,6 +64,7 @@ def sections(
     opening: Sequence[Block | str | None],
     history: Sequence[Block | None] = (),
     like_mine: Sequence[Block] = (),
+    of_the_ranking: Sequence[Block | None] = (),
 ) -> Sections:
     first_page = [
         *opening,
@@ -87,6 +89,7 @@ def sections(
     return [
         ("", first_page),
         ("Evidence", evidence),
+        ("Data usability", [*Usability(file, digs, result).blocks(), *of_the_ranking]),
         *([("On simulated sites like this one", like_mine)] if like_mine else []),
         ("Methods", _METHODS),
         ("Assumptions and limits", _LIMITS),

@@ -12,7 +12,7 @@ class NumberSetting:
     label: str
     help: str
     option: str
-    group: Literal["goal", "checklist"]
+    group: Literal["goal", "checklist", "quality"]
     kind: type[int] | type[float] = int
 
 
@@ -26,13 +26,31 @@ NUMBERS = {
         float,
     ),
     "clean_digs": NumberSetting(
-        "Clean digs past the last TOI", "Empty holes do not count.", "--clean-digs", "checklist"
+        "Clean digs", "Past the last TOI. Empty holes do not count.", "--clean-digs", "checklist"
     ),
     "validation_digs": NumberSetting(
         "Validation digs", "The size of the random sample.", "--validation-digs", "checklist"
     ),
     "analyst_stop_rank": NumberSetting(
         "Analyst's stop rank", "Needed if the list marks no “dig”.", "--stop-rank", "checklist"
+    ),
+    "max_offset_m": NumberSetting(
+        "Greatest offset (m)", "Of a source from the sensor.", "--max-offset", "quality", float
+    ),
+    "min_coherence": NumberSetting(
+        "Least fit coherence", "From 0 to 1.", "--min-coherence", "quality", float
+    ),
+    "max_drift": NumberSetting(
+        "Greatest drift", "Of the background, over its noise.", "--max-drift", "quality", float
+    ),
+    "seed_radius_m": NumberSetting(
+        "Seed to its flag (m)", "Further is undetected.", "--seed-radius", "quality", float
+    ),
+    "seed_position_m": NumberSetting(
+        "Seed to its source (m)", "Across, as fitted.", "--seed-position", "quality", float
+    ),
+    "seed_depth_m": NumberSetting(
+        "Seed's depth error (m)", "As fitted.", "--seed-depth", "quality", float
     ),
 }
 LABELS = {

@@ -43,7 +43,8 @@ def title(claim: Claim) -> str:
     if claim.decision == "no verdict":
         return "No verdict yet"
     if claim.decision == "continue":
-        return "Keep digging"
+        is_withheld = claim.foreign_types and not claim.additional_digs
+        return "The stop is withheld" if is_withheld else "Keep digging"
     if claim.n_dug == claim.n_anomalies:
         return "Every anomaly is dug"
     if claim.n_failing:
@@ -68,6 +69,8 @@ def headline(claim: Claim) -> str:
         if owed := claim.n_digs_left or claim.n_next_digs:
             text += f" The checklist asks for {count(owed, 'more dig')}."
         return text
+    if claim.foreign_types and not claim.additional_digs:
+        return f"{now}, but the ranking did not look for {name_some(claim.foreign_types)}."
     if not claim.additional_digs:
         return f"{now}, but a new validation sample must be drawn and dug, with a new key."
     if claim.confidence_now >= claim.confidence_required:
@@ -114,6 +117,12 @@ def too_few_finds(claim: Claim) -> str:
 
 def warnings(claim: Claim) -> list[str]:
     lines = []
+    if claim.foreign_types:
+        lines.append(
+            f"The digs found {name_some(claim.foreign_types)}, which the library lacks. There is "
+            "no stop until that is added and the list is ranked again, or the analyst gives a "
+            "reason."
+        )
     if claim.sample and claim.sample.toi_ids:
         lines.append(
             f"The validation sample found TOI at {name_some(claim.sample.toi_ids)}, which "

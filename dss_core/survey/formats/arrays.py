@@ -9,7 +9,13 @@ from numpy.typing import ArrayLike
 from dss_core.errors import InputError, name_some
 from dss_core.survey.formats.notes import Notes, is_note
 from dss_core.survey.formats.polarizabilities import polarizabilities_of
-from dss_core.survey.formats.recording import Recording, distinct_ids, places_in, roles_of
+from dss_core.survey.formats.recording import (
+    MAY_BE_TEXT,
+    Recording,
+    distinct_ids,
+    places_in,
+    roles_of,
+)
 from dss_core.survey.inputs import Polarizabilities
 
 
@@ -41,7 +47,7 @@ def _array(name: str, role: str, values: ArrayLike) -> np.ndarray:
         array = np.atleast_1d(np.asanyarray(values))
     except ValueError as error:
         raise InputError(f"{name}: the rows of {role} differ in length.") from error
-    if role != "id" and array.dtype.kind not in "iuf":
+    if role not in MAY_BE_TEXT and array.dtype.kind not in "iuf":
         raise InputError(f"{name}: {role} must be real numbers, not {array.dtype}.")
     return (
         np.ma.filled(array.astype(float), np.nan) if np.ma.is_masked(array) else np.asarray(array)

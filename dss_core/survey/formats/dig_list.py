@@ -1,6 +1,7 @@
 """A survey's ranking as a dig list, and field results matched back to its anomalies."""
 
 from collections.abc import Mapping, Sequence
+from math import isfinite
 
 import numpy as np
 
@@ -17,33 +18,46 @@ def columns(
     ids: list[str],
     *,
     numbers: Mapping[str, Floats | None],
-    reasons: Sequence[str],
+    texts: Mapping[str, Sequence[str]],
     basis: str,
+    of_the_ranking: Mapping[str, object],
 ) -> dict[str, list[object]]:
     """Cannot-analyze anomalies come first, each with its reason. None is an empty cell.
 
-    `numbers` are further columns, such as coordinates, in the order of the IDs.
+    `numbers` and `texts` are further columns, in the order of the IDs; an empty one is left out.
+    Each value `of_the_ranking` stands in the first row of a column of its own.
     """
-    unusable, order = [i for i, why in enumerate(ranked.problems) if why], ranked.order.tolist()
-    rows, blank = unusable + order, [None] * len(unusable)
+    rows, rank = ranked.rows.tolist(), ranked.rank
+    category = categories(ranked)
     table: dict[str, list[object]] = {
         "target_id": [ids[i] for i in rows],
-        "rank": [*blank, *range(1, len(order) + 1)],
-        "category": [
-            *("cannot analyze" for _ in unusable),
-            *("training" if i in ranked.look_alikes else None for i in order),
-        ],
-        "best_match": [*blank, *(ranked.best_match[i] for i in order)],
+        "rank": [each or None for each in rank[rows].tolist()],
+        "category": [category[i] or None for i in rows],
+        "best_match": [ranked.best_match[i] if rank[i] else None for i in rows],
     }
     for title, values in {"depth_m": ranked.depth_m.round(2), **numbers}.items():
         if values is not None and np.isfinite(values).any():
-            table[title] = [each if np.isfinite(each) else None for each in values[rows].tolist()]
-    if any(reasons):
-        table["reason"] = [reasons[i] or None for i in rows]
+            table[title] = [each if isfinite(each) else None for each in values[rows].tolist()]
+    for title, cells in texts.items():
+        if any(cells):
+            table[title] = [cells[i] or None for i in rows]
     table |= {"note": [ranked.problems[i] or None for i in rows], "result": [None] * len(rows)}
     if ranked.seeds:
         table |= evidence_columns([ids[i] for i in rows], ranked.seeds.share[rows], basis)
-    return table
+    rest = [None] * (len(rows) - 1)
+    return table | {title: [value, *rest] for title, value in of_the_ranking.items() if value}
+
+
+def categories(ranked: RankedList) -> list[str]:
+    """For each anomaly. Most have none until the threshold is set."""
+    rank, threshold = ranked.rank, ranked.threshold
+    found = np.full(len(rank), "", object)
+    if threshold is not None:
+        found[:] = np.where(rank <= threshold, "dig", "do not dig")
+    found[ranked.training] = "training"
+    found[[at for at, (action, *_) in ranked.overrides.items() if action == "dig"]] = "must dig"
+    found[rank == 0] = "cannot analyze"
+    return [*found.tolist()]
 
 
 def outcomes(name: str, ids: list[str], results: Source) -> Ints:

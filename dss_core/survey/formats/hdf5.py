@@ -99,6 +99,7 @@ def writing(
     easting: Floats | None,
     northing: Floats | None,
     notes: Mapping[str, object],
+    extras: Mapping[str, Floats] = {},
 ) -> Iterator[h5py.Dataset]:
     """Create a file in the layout, and yield its data, still NaN, to be filled in."""
     # Through Python's own file, so that a full disk raises an OSError, even as the file closes.
@@ -106,9 +107,9 @@ def writing(
         file.attrs.update(notes)
         file["id"] = np.array(ids, h5py.string_dtype())
         file["time_ms"], file["background"] = time_ms, background.astype("f4")
-        for axis, values in (("easting", easting), ("northing", northing)):
+        for name, values in {"easting": easting, "northing": northing, **extras}.items():
             if values is not None:
-                file[axis] = values
+                file[name] = values
         yield file.create_dataset("data", (len(ids), *background.shape[1:]), "f4", fillvalue=np.nan)
 
 
@@ -122,6 +123,7 @@ def write_batches(
     notes: Mapping[str, object],
     easting: Floats | None = None,
     northing: Floats | None = None,
+    extras: Mapping[str, Floats] = {},
 ) -> None:
     """From (sounding, gate, pair) arrays, one batch at a time."""
 
@@ -135,6 +137,7 @@ def write_batches(
         background=stored(backgrounds),
         easting=easting,
         northing=northing,
+        extras=extras,
         notes=notes,
     ) as data:
         start = 0
@@ -151,6 +154,7 @@ def write(recording: Recording, path: Path) -> None:
         background=recording.background,
         easting=recording.easting,
         northing=recording.northing,
+        extras=recording.extras,
         notes=recording.notes.values,
     ) as data:
         data[...] = recording.data[...]

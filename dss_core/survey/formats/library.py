@@ -1,7 +1,7 @@
 """The munitions to look for, in a site's own units."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -13,6 +13,7 @@ from dss_core.emi.formats import read_library
 from dss_core.emi.library import MeasuredItem, built_in_items
 from dss_core.errors import InputError, check_range, look_up
 from dss_core.tables.reading import Source, TableLike
+from dss_core.tables.writing import to_csv
 
 LibraryLike: TypeAlias = "TableLike | Mapping[str, ArrayLike] | list[MeasuredItem]"
 
@@ -50,25 +51,14 @@ def with_unchosen(
     *,
     is_named: bool,
     depths_m: Mapping[str, float],
+    dug_up: tuple[str, ...] = (),
 ) -> Library:
-    """The classifier also watches for the built-in munitions that were not chosen."""
-    known = {}
-    if to_built_in is not None:
-        with suppress(InputError):  # the survey's gates lie outside their curves
-            known = {
-                name: item.curves(time_ms) / to_built_in for name, item in built_in_items().items()
-            }
     names = {name: name for name in expected}
     depths = {look_up("The munition", item, names): depth for item, depth in depths_m.items()}
     for depth_m in depths.values():
         check_range("The clearance depth", depth_m, 0.01, 3)
-    return Library(
-        expected=expected,
-        others={name: curves for name, curves in known.items() if name not in expected},
-        is_named=is_named,
-        of_a_37mm=known.get("37mm"),
-        depths_m=depths,
-    )
+    library = Library.around(expected, time_ms, to_built_in)
+    return replace(library, is_named=is_named, depths_m=depths, dug_up=dug_up)
 
 
 def library_for(
@@ -96,3 +86,11 @@ def library_for(
     for mine in own:  # one with a factor of its own gives its curves in the built-in units
         library[mine.name] = mine.curves(time_ms) / (factor if mine.to_built_in else 1)
     return library
+
+
+def library_table(items: Sequence[MeasuredItem]) -> bytes:
+    """As CSV, which `own_items` reads back."""
+    columns: dict[str, list[object]] = {"item": [i.name for i in items for _ in i.time_ms]}
+    for name in ("time_ms", "L1", "L2", "L3"):
+        columns[name] = [value for item in items for value in getattr(item, name)]
+    return to_csv(columns)

@@ -19,8 +19,16 @@ from dss_core.survey.formats.recording import MAX_ANOMALIES, Recording, Stored
 from dss_core.tables.numbers import is_dummy, read_numbers
 from dss_core.tables.reading import Source, Table, plain, read_named_columns
 
-_OPTIONAL: dict[str, tuple[str, ...]] = {"kind": (), "easting": ("x",), "northing": ("y",)}
-_TEXT = ("id", "kind")
+_OPTIONAL: dict[str, tuple[str, ...]] = {
+    "kind": (),
+    "easting": ("x",),
+    "northing": ("y",),
+    "heading_deg": ("heading",),
+    "measurement": ("repeat",),
+    "recorded": ("recorded_s", "timestamp"),
+}
+_TEXT = ("id", "kind", "measurement", "recorded")
+_OF_A_SOUNDING = ("easting", "northing", "heading_deg", "recorded")  # read from its first row
 _LABELS = ("transmitter", "receiver", "time_ms")
 _CHUNK_ROWS, _HEAD_ROWS = 500_000, 100
 _MOST_LABELS = 100_000
@@ -30,8 +38,9 @@ _MOST_LABELS = 100_000
 class _Seen:
     """What the first pass learns, as it spools the rows in a compact form."""
 
-    slots: dict[tuple[bool, str], int] = field(default_factory=dict)  # is a background, and ID
-    places: dict[int, tuple[float, float]] = field(default_factory=dict)
+    # By whether it is a background, its ID and its measurement.
+    slots: dict[tuple[bool, str, str], int] = field(default_factory=dict)
+    about: dict[str, dict[int, object]] = field(default_factory=dict)  # by role, then by slot
     labels: tuple[Counter[float], ...] = field(
         default_factory=lambda: (Counter(), Counter(), Counter())
     )
@@ -103,16 +112,19 @@ def _recording(
         reason = str(error).strip()
         raise InputError(f"{name} cannot be read as a table of soundings: {reason}") from error
 
-    is_background = np.array([background for background, _ in seen.slots])
+    is_background, ids, measurements = np.array([*seen.slots], object).T
+    is_background = is_background.astype(bool)
     arrays: dict[str, Stored] = {
-        "id": np.array([each for background, each in seen.slots if not background], object),
+        "id": ids[~is_background],
         "time_ms": grid[-1],
         "data": cube[~is_background],
         "background": cube[is_background],
     }
-    if seen.places:
-        places = np.array([seen.places[slot] for slot in seen.slots.values()])
-        arrays["easting"], arrays["northing"] = places[~is_background].T
+    if "measurement" in headers:
+        arrays["measurement"] = measurements[~is_background]
+    for role, by_slot in seen.about.items():
+        values = np.array([by_slot[slot] for slot in seen.slots.values()])
+        arrays[role], arrays[f"background_{role}"] = values[~is_background], values[is_background]
     return Recording.of(name, arrays, notes)
 
 
@@ -155,9 +167,11 @@ def _spool(name: str, frames: Iterator[pd.DataFrame], spool: IO[bytes]) -> _Seen
         if np.any(orphans := (slot < 0) & ~np.isnan(value)):
             row = frame.index[orphans.argmax()] + 1
             raise InputError(f"{name} has a value with no ID, in data row {row:,}.")
-        if "easting" in frame and "northing" in frame:
-            places = frame[["easting", "northing"]].to_numpy()[first_rows].tolist()
-            seen.places |= dict(zip(slots.tolist(), places, strict=True))
+        for role in (each for each in _OF_A_SOUNDING if each in frame):
+            firsts = (
+                frame[role].iloc[first_rows].astype(object).fillna("" if role in _TEXT else np.nan)
+            )
+            seen.about.setdefault(role, {}).update(zip(slots.tolist(), firsts, strict=True))
         for counts, values in zip(seen.labels, labels, strict=True):
             counts.update(pd.Series(values).value_counts().to_dict())
             different = f"The number of different gates or loops in {name}"
@@ -170,13 +184,20 @@ def _spool(name: str, frames: Iterator[pd.DataFrame], spool: IO[bytes]) -> _Seen
 def _slots(name: str, frame: pd.DataFrame, seen: _Seen) -> tuple[Ints, Ints, Ints]:
     """For each sounding here, its slot (-1 with no ID) and first row; and each row's sounding."""
     ids = [str(each).strip() for each in frame["id"].cat.categories]
-    codes = 2 * frame["id"].cat.codes.to_numpy(np.int64) + _is_background(name, frame)
+    measurements, of_row = [""], np.zeros(len(frame), np.int64)
+    if "measurement" in frame:
+        measurements += [str(each).strip() for each in frame["measurement"].cat.categories]
+        of_row += frame["measurement"].cat.codes.to_numpy(np.int64) + 1  # -1 is empty
+    soundings = frame["id"].cat.codes.to_numpy(np.int64) * len(measurements) + of_row
+    codes = 2 * soundings + _is_background(name, frame)
     distinct, first_rows, which = np.unique(codes, return_index=True, return_inverse=True)
     slots = []
     for code in distinct.tolist():
-        index, is_background = divmod(code, 2)
+        sounding, is_background = divmod(code, 2)
+        index, measurement = divmod(sounding, len(measurements))
         if index >= 0 and ids[index]:
-            slots.append(seen.slots.setdefault((bool(is_background), ids[index]), len(seen.slots)))
+            key = bool(is_background), ids[index], measurements[measurement]
+            slots.append(seen.slots.setdefault(key, len(seen.slots)))
         else:
             slots.append(-1)
     check_range(f"The number of soundings in {name}", len(seen.slots), 0, MAX_ANOMALIES)

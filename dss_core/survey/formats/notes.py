@@ -9,16 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dss_core.errors import InputError, name_some
+from dss_core.tables.numbers import METRES_IN
 from dss_core.tables.reading import plain
 
-_METRES_IN = {
-    **dict.fromkeys(("m", "meter", "meters", "metre", "metres"), 1.0),
-    **dict.fromkeys(("cm", "centimeter", "centimeters", "centimetre", "centimetres"), 0.01),
-    **dict.fromkeys(("mm", "millimeter", "millimeters", "millimetre", "millimetres"), 0.001),
-    **dict.fromkeys(("ft", "foot", "feet"), 0.3048),
-    **dict.fromkeys(("in", "inch", "inches"), 0.0254),
-}
-_UNIT = "|".join(_METRES_IN)
+_UNIT = "|".join(METRES_IN)
 _HEIGHT = "height|hgt|ht|standoff|liftoff|clearance|altitude|agl"
 _OF_THE_SENSOR = "sensor|instrument|array|platform|cart|coils?|survey|nominal|base|of|the|at"
 # These match a key that has been run together, as 'Sensor height (cm)' is to 'sensorheightcm'.
@@ -97,7 +91,7 @@ class Notes:
         named = _SENSOR_HEIGHT.fullmatch(_joined(key))
         beside = self._only(f"({re.escape(_joined(key))}|height)units?")
         units = filter(None, [named and named["unit"], unit_in_value, beside])
-        factors = {_METRES_IN.get(unit.lower(), np.nan) for unit in units} or {1.0}
+        factors = {METRES_IN.get(unit.lower(), np.nan) for unit in units} or {1.0}
         metres = round(number * min(factors), 6)
         if len(factors) > 1 or not 0 <= metres <= _HIGHEST_M:
             raise self._unclear_height(

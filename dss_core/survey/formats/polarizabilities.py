@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 
 from dss_core.arrays import Bools, Floats, Ints
+from dss_core.classify.sources import MODEL
 from dss_core.emi.formats import AXES, milliseconds_in
 from dss_core.emi.matching import in_order
 from dss_core.errors import InputError, check_range
@@ -14,6 +15,7 @@ from dss_core.survey.formats.columns import POLARIZABILITIES, is_aside
 from dss_core.survey.inputs import Polarizabilities
 from dss_core.tables.numbers import is_dummy, read_numbers, refuse_cells, require_numbers
 from dss_core.tables.reading import MAX_ROWS, Source, Table, read_named_columns
+from dss_core.tables.writing import table_bytes
 
 _MOST_OBJECTS = 6
 _FEWEST_GATES, _MOST_GATES = 6, 200
@@ -118,3 +120,28 @@ def _survey(
     return Polarizabilities(
         name=name, ids=ids, time_ms=time_ms, to_built_in=None, anomalies=anomalies
     )
+
+
+def polarizability_table(
+    name: str, ids: list[str], time_ms: Floats, curves: Floats, n_objects: Ints | None
+) -> bytes:
+    """From (anomaly, object, axis, gate): the model of `n_objects`, or else every object."""
+    is_kept = ~np.isnan(curves[:, :, 0, 0])
+    if n_objects is not None:
+        is_kept &= n_objects[:, None] - 1 == MODEL
+    anomaly, _ = np.nonzero(is_kept)
+    if name.lower().endswith(".xlsx"):
+        check_range("The number of rows of a workbook", len(anomaly) * len(time_ms), 0, MAX_ROWS)
+    columns: dict[str, list[object]] = {
+        "id": np.repeat(np.array(ids, object)[anomaly], len(time_ms)).tolist(),
+        "object": np.repeat(np.cumsum(is_kept, axis=1)[is_kept], len(time_ms)).tolist(),
+        "time_ms": np.tile(_to_six_figures(time_ms), len(anomaly)).tolist(),
+    }
+    for axis, values in zip(AXES, np.moveaxis(curves[is_kept], 1, 0), strict=True):
+        columns[axis] = _to_six_figures(values.ravel().astype(float)).tolist()
+    return table_bytes(name, columns, ["id"])
+
+
+def _to_six_figures(values: Floats) -> Floats:
+    scale = 10 ** (5 - np.floor(np.log10(np.abs(values) + 1e-37)))
+    return np.asarray(np.rint(values * scale) / scale)

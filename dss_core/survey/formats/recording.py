@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from math import prod
 from typing import Any, Protocol
 
@@ -28,7 +29,16 @@ _OTHER_NAMES = {
     "easting": ("eastings", "easting_m", "x"),
     "northing": ("northings", "northing_m", "y"),
     "polarizabilities": (),
+    "measurement": ("repeat",),
+    "heading_deg": ("heading",),
+    "recorded": ("recorded_s", "timestamp"),
+    "background_recorded": ("background_recorded_s", "background_timestamp"),
+    "background_easting": (),
+    "background_northing": (),
 }
+_OF_A_SOUNDING = ("measurement", "heading_deg", "recorded")
+_OF_A_BACKGROUND = ("background_recorded", "background_easting", "background_northing")
+MAY_BE_TEXT = ("id", "measurement", "recorded", "background_recorded")
 
 
 class Stored(Protocol):
@@ -43,12 +53,13 @@ class Stored(Protocol):
 @dataclass(frozen=True, kw_only=True)
 class Recording:
     name: str
-    ids: list[str]
+    ids: list[str]  # a flag that was measured again has its ID again
     time_ms: Floats
     data: Stored  # (anomaly, transmitter, receiver, gate)
     background: np.ndarray  # the same, over backgrounds
     easting: Floats | None
     northing: Floats | None
+    extras: dict[str, Floats]  # the layout's other optional arrays, by name
     notes: Notes
     warnings: tuple[str, ...] = ()
 
@@ -82,16 +93,18 @@ class Recording:
         unit = notes.time_unit()
         in_ms = milliseconds_in(f"time ({unit})") if unit else 1
         easting, northing, warnings = places_in(arrays, shape[0])
+        extras, about_extras = _extras(arrays, shape[0], background.shape[0])
         return cls(
             name=name,
-            ids=distinct_ids(name, arrays["id"][...]),
+            ids=distinct_ids(name, arrays["id"][...], extras.get("measurement")),
             time_ms=in_ms * np.ravel(arrays["time_ms"][...]).astype(float),
             data=arrays["data"],
             background=background[...],
             easting=easting,
             northing=northing,
+            extras=extras,
             notes=notes,
-            warnings=warnings,
+            warnings=(*warnings, *about_extras),
         )
 
     def read(self, start: int, stop: int) -> Floats:
@@ -100,8 +113,11 @@ class Recording:
 
     def complete_backgrounds(self) -> Floats:
         """Those with no value missing, as (sounding, gate, pair)."""
-        values = self._by_gate(self.background)
+        values = self.all_backgrounds()
         return values[np.isfinite(values).all(axis=(1, 2))]
+
+    def all_backgrounds(self) -> Floats:
+        return self._by_gate(self.background)
 
     def sensor(self, sensor: str | Sensor | None, height_m: float | None) -> tuple[Sensor, str]:
         """The sensor with these gates, and where its height came from. None asks the file."""
@@ -152,14 +168,54 @@ def is_vector(array: Stored, length: int) -> bool:
     return array.shape in ((length,), (1, length), (length, 1))
 
 
-def distinct_ids(name: str, stored: np.ndarray) -> list[str]:
+def distinct_ids(name: str, stored: np.ndarray, measurement: Floats | None = None) -> list[str]:
+    """An ID may repeat only with another `measurement`."""
     ids = as_texts(stored)
     if stored.dtype.kind == "f":  # as MATLAB stores whole numbers
         ids = [each.removesuffix(".0") for each in ids]
-    for each, times in Counter(ids).most_common(1):
+    numbers = [0] * len(ids) if measurement is None else measurement.tolist()
+    for (each, _), times in Counter(zip(ids, numbers, strict=True)).most_common(1):
         if times > 1:
-            raise InputError(f"{name} has the ID '{each}' {times} times.")
+            raise InputError(
+                f"{name} has the ID '{each}' {times} times. If a flag was measured again, number "
+                "its soundings in 'measurement'."
+            )
     return ids
+
+
+def _extras(
+    arrays: Mapping[str, Stored], n_soundings: int, n_backgrounds: int
+) -> tuple[dict[str, Floats], list[str]]:
+    """Those that can be used, and a warning for each of the others."""
+    lengths = dict.fromkeys(_OF_A_SOUNDING, n_soundings) | dict.fromkeys(
+        _OF_A_BACKGROUND, n_backgrounds
+    )
+    extras, warnings = {}, []
+    for role in (each for each in lengths if each in arrays):
+        if not is_vector(arrays[role], lengths[role]):
+            warnings.append(f"'{role}' was left out: it needs {lengths[role]:,} values.")
+            continue
+        try:
+            extras[role] = _as_numbers(role, np.ravel(arrays[role][...]))
+        except ValueError:
+            warnings.append(f"'{role}' was left out: give numbers, or times as 2026-06-01T14:30.")
+    return extras, warnings
+
+
+def _as_numbers(role: str, values: np.ndarray) -> Floats:
+    """Measurements are only told apart. Times become seconds; a blank or a dummy is NaN."""
+    if role == "measurement":
+        return np.unique(as_texts(values), return_inverse=True)[1].astype(float)
+    if values.dtype.kind not in "iuf":
+        values = np.array([*map(_number_or_time, as_texts(values))])
+    return np.where(is_dummy(values), np.nan, values).astype(float)
+
+
+def _number_or_time(text: str) -> float:
+    if ":" in text:
+        time = datetime.fromisoformat(text)
+        return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+    return float(text.replace(",", ".") or "nan")
 
 
 def places_in(

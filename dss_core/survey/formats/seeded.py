@@ -22,13 +22,16 @@ def seed_ids(seeding: Seeding) -> list[str]:
 
 
 def write_seeded(path: Path, survey: Soundings, usable: Ints, seeding: Seeding) -> None:
-    """The seeds alone, in the survey's own layout and units, with its backgrounds."""
+    """The seeds alone, in the survey's own layout and units, with its backgrounds.
+
+    `usable` holds the sounding of each possible host.
+    """
     sensor, background = survey.setup.sensor, survey.setup.background
 
     def batches() -> Iterator[Floats]:
         for seeds in seeding.seed_batches:
-            hosts = np.concatenate([survey.read(at, at + 1) for at in usable[seeds.host].tolist()])
-            data = hosts - background.mean
+            hosts = usable[seeds.host].tolist()
+            data = np.concatenate([survey.batch(at, at + 1).data for at in hosts])
             yield (
                 buried_at_every_gate(seeding.site, seeding.munitions, seeds, data) + background.mean
             )

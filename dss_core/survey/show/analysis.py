@@ -1,17 +1,26 @@
 """A survey's result, with every form in which it is shown."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dss_core import __version__
 from dss_core.arrays import Floats
 from dss_core.classify.munitions import Munitions
+from dss_core.classify.windows import Windows
 from dss_core.display.blocks import Answer, Block
 from dss_core.display.notebook import Shown
 from dss_core.emi.library import MeasuredItem
+from dss_core.stopdig.formats.predictions import BETWEEN_TYPES, DRIFT, LIBRARY, OVERRIDE, SENSOR
+from dss_core.stopdig.settings import StopSettings
+from dss_core.stopdig.usability import to_measure_again
 from dss_core.survey import ddd as scale
+from dss_core.survey.decisions import Decisions, decided
+from dss_core.survey.flags import Flags
 from dss_core.survey.formats import dig_list as dig_lists
+from dss_core.survey.formats.record import RankingRecord, Recipe, order_hash
 from dss_core.survey.inputs import Setup
 from dss_core.survey.ranked_list import (
     RankedList,
@@ -26,6 +35,11 @@ from dss_core.tables.writing import Columns, table_bytes
 if TYPE_CHECKING:
     import pandas as pd
 
+_FOR_MEASURING = (
+    "target_id", "rank", "easting", "northing", "source_easting", "source_northing", "source_x_m",
+    "source_y_m", "depth_m", "offset_m", "coherence",
+)  # fmt: skip
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class SurveyAnalysis(Shown):
@@ -33,10 +47,13 @@ class SurveyAnalysis(Shown):
 
     site: SiteAnalysis  # the metrics, the channel ranges, and arrays over the anomalies
     ranked: RankedList  # the order to dig in, with any evidence from synthetic seeds
-    munitions: Munitions | None  # with their plain matches; None for polarizabilities
+    flags: Flags  # each anomaly's source: its place, fit, size and decay
+    munitions: Munitions  # with their plain matches
+    windows: Windows
     setup: Setup | None  # the sensor, its height and the noise; None for polarizabilities
     to_built_in: float | None
     own_items: list[MeasuredItem]
+    added: dict[str, Floats]  # (axis, gate) curves of the anomalies that joined the library
     easting: Floats | None
     northing: Floats | None
     synthetic: bool
@@ -65,13 +82,55 @@ class SurveyAnalysis(Shown):
         """Where the synthetic seeds put the stop point, at 95%, before any digging."""
         return self.ranked.seeds.stop_rank if self.ranked.seeds else None
 
+    @property
+    def library(self) -> list[str]:
+        """The munitions that the ranking looks for."""
+        if self.ranked.method in ("L1", "L123"):
+            return [*self.site.library]
+        return self.munitions.names[: self.munitions.n_expected]
+
+    def with_decisions(self, decisions: Decisions) -> "SurveyAnalysis":
+        """With overrides and a threshold, given once. Additions need `analyse_survey` again."""
+        return replace(self, ranked=decided(self.ranked, self.site.ids, decisions))
+
     def dig_list(self) -> "pd.DataFrame":
         """Cannot-analyze anomalies, then the rest by `rank`. Fill in `result` as they are dug."""
-        return frames.dig_list(self._dig_list_columns())
+        return frames.dig_list(self.dig_list_columns())
 
     def dig_list_file(self, name: str) -> bytes:
         """The same as a file: XLSX if the name ends that way, otherwise CSV."""
-        return table_bytes(name, self._dig_list_columns(), ["target_id"])
+        return table_bytes(name, self.dig_list_columns(), ["target_id"])
+
+    def measure_again(self, settings: StopSettings | None = None) -> "pd.DataFrame":
+        """The anomalies whose offset or fit coherence is past its limit in `settings`."""
+        return frames.dig_list(self.measure_again_columns(settings or StopSettings()))
+
+    def measure_again_columns(self, settings: StopSettings) -> Columns:
+        """Those rows of the dig list, with what bears on measuring, and why."""
+        rows, (offset_m, coherence) = self.ranked.rows, self._quality()
+        chosen = np.flatnonzero(to_measure_again(offset_m, coherence, settings)[rows]).tolist()
+        is_off = (offset_m[rows] > settings.max_offset_m).tolist()
+        listed = self.dig_list_columns()
+        table: dict[str, Sequence[object]] = {
+            title: [listed[title][row] for row in chosen]
+            for title in _FOR_MEASURING
+            if title in listed
+        }
+        return table | {"why": ["off centre" if is_off[row] else "poor fit" for row in chosen]}
+
+    def record(self, recipe: Recipe) -> RankingRecord:
+        time_ms, in_use = tuple(self.site.time_ms.tolist()), self.library
+        return RankingRecord(
+            version=__version__,
+            recipe=recipe,
+            setup=site_analysis.setup_note(self.setup) if self.setup else "Inverted elsewhere.",
+            library=tuple(
+                MeasuredItem(name, time_ms, *curves.tolist())
+                for name, curves in self.site.library.items()
+                if name in in_use
+            ),
+            order_sha256=order_hash(self.site.ids[each] for each in self.ranked.order.tolist()),
+        )
 
     def coverage(self) -> "pd.DataFrame":
         """For each munition, the depth to which the claim holds, and what its seeds show."""
@@ -113,18 +172,38 @@ class SurveyAnalysis(Shown):
     def _details(self) -> list[Block | None]:
         return [site_analysis.channels(self.site), *self.ranking_blocks()]
 
-    def _dig_list_columns(self) -> Columns:
-        ranked = self.ranked
+    def _quality(self) -> tuple[Floats, Floats]:
+        """Offsets and coherences as the list gives them, so that Stop-dig judges them alike."""
+        return self.flags.offset_m.round(2), self.flags.coherence.round(3)
+
+    def dig_list_columns(self) -> Columns:
+        ranked, flags, setup = self.ranked, self.flags, self.setup
         misfit = -ranked.score if ranked.method in ("L1", "L123") else self.site.ranking.misfit
-        numbers = {
+        (offset_m, coherence), every = self._quality(), range(len(self.site.ids))
+        numbers: dict[str, np.ndarray | None] = {
             "misfit": np.array([float(f"{value:.5g}") for value in misfit.tolist()]),
             "easting": self.easting,
             "northing": self.northing,
+            "source_easting": flags.on_map_m[:, 0].round(2),
+            "source_northing": flags.on_map_m[:, 1].round(2),
+            "source_x_m": flags.place_m[:, 0].round(2),
+            "source_y_m": flags.place_m[:, 1].round(2),
+            "offset_m": offset_m,
+            "coherence": coherence,
+            "measurements": flags.n_measurements if flags.n_measurements.max() > 1 else None,
         }
         return dig_lists.columns(
             ranked,
             self.site.ids,
             numbers=numbers,
-            reasons=ranking_view.reasons(ranked),
+            texts={
+                "reason": [ranking_view.reason(ranked, at) for at in every],
+                OVERRIDE: [ranking_view.override(ranked, at) for at in every],
+            },
             basis=ranking_view.basis(ranked.seeds) if ranked.seeds else "",
+            of_the_ranking={
+                LIBRARY: BETWEEN_TYPES.join(self.library),
+                SENSOR: setup and f"{setup.sensor.name} at {setup.sensor.height_m:g} m",
+                DRIFT: setup and setup.drift and round(setup.drift, 2),
+            },
         )

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def dig_list(columns: Columns) -> "pd.DataFrame":
     """`result` starts empty, and takes words or numbers."""
     whole = dict.fromkeys({"rank", SHARE_COLUMN} & columns.keys(), "Int64")
-    return _frame(columns).astype(whole | {"result": object})
+    return _frame(columns).astype(whole | dict.fromkeys({"result"} & columns.keys(), object))
 
 
 def coverage(munitions: Sequence[Coverage]) -> "pd.DataFrame":

@@ -1,5 +1,7 @@
 """A survey's ranking, and what its synthetic seeds show, in words."""
 
+import numpy as np
+
 from dss_core.classify.reasons import Reason
 from dss_core.display.blocks import Answer, Block, Figure, Listing
 from dss_core.display.phrases import count, percent
@@ -13,6 +15,12 @@ METHODS = {
     "L123": "The L123 match of SERDP MR-2226",
     "L1": "The L1 match of SERDP MR-2226",
     "your own scores": "Your own scores",
+}
+_ACTIONS = {
+    "move": "moved from rank {was:,}",
+    "dig": "marked to be dug",
+    "train": "made a training dig",
+    "do not train": "left out of the training digs",
 }
 _REASONS = {
     Reason.MATCHES: "matches {item}",
@@ -28,17 +36,20 @@ _REASONS = {
 }
 
 
-def reasons(ranked: RankedList) -> list[str]:
-    """For each anomaly, why it stands where it does."""
-    texts = [_REASONS[each[0]].format(item=each[1]) if each else "" for each in ranked.reasons]
-    for anomaly, size in ranked.look_alikes.items():
-        texts[anomaly] = f"one of {size} axisymmetric look-alikes that match nothing"
-    return texts
+def reason(ranked: RankedList, anomaly: int) -> str:
+    """Why the ranking put it where it did."""
+    if size := ranked.look_alikes.get(anomaly):
+        return f"one of {size} axisymmetric look-alikes that match nothing"
+    found = ranked.reasons[anomaly]
+    return _REASONS[found[0]].format(item=found[1]) if found else ""
 
 
-def standing(ranked: RankedList, anomaly: int) -> str:
-    rank, reason = ranked.order.tolist().index(anomaly) + 1, reasons(ranked)[anomaly]
-    return f"Rank {rank:,}: {reason}." if reason else f"Rank {rank:,}."
+def override(ranked: RankedList, anomaly: int) -> str:
+    """What the analyst did to it, and why."""
+    if anomaly not in ranked.overrides:
+        return ""
+    action, why, was = ranked.overrides[anomaly]
+    return ": ".join(filter(None, [_ACTIONS[action].format(was=was), why]))
 
 
 def basis(seeds: SeedEvidence) -> str:
@@ -59,11 +70,13 @@ def blocks(ranked: RankedList, ids: list[str], metrics: SiteMetrics) -> list[Blo
 def answer(ranked: RankedList, metrics: SiteMetrics) -> Answer:
     n_all, n_ranked, seeds = len(ranked.problems), len(ranked.order), ranked.seeds
     notes = []
-    if ranked.look_alikes:
+    if ranked.training:
         notes.append(
-            f"{count(len(ranked.look_alikes), 'training dig')} must be made before a stop, each "
-            "for a group of axisymmetric look-alikes that match nothing."
+            f"{count(len(ranked.training), 'dig')} must be made whatever the rank. A suggested "
+            "training dig stands for a group of axisymmetric look-alikes that match nothing."
         )
+    if ranked.threshold:
+        notes.append(f"Your threshold marks the ranks up to {ranked.threshold:,} “dig”.")
     if seeds is None:
         text = (
             f"{METHODS[ranked.method]} ranks {n_ranked:,} of {n_all:,} anomalies. It has no "
@@ -71,7 +84,12 @@ def answer(ranked: RankedList, metrics: SiteMetrics) -> Answer:
         )
         return Answer("The dig list", text, notes=notes)
 
-    n_digs = seeds.stop_rank + n_all - n_ranked + len(ranked.look_alikes)
+    n_digs = (
+        seeds.stop_rank
+        + n_all
+        - n_ranked
+        + int(np.sum(ranked.rank[ranked.training] > seeds.stop_rank))
+    )
     figures = [
         Figure("Proposed stop", f"rank {seeds.stop_rank:,}", f"at {percent(seeds.confidence)}"),
         Figure("Digs", f"{n_digs:,}", f"{n_digs / n_all:.0%} of {n_all:,} anomalies"),
@@ -92,9 +110,11 @@ def answer(ranked: RankedList, metrics: SiteMetrics) -> Answer:
         f"seeds. By those, digging to rank {seeds.stop_rank:,} leaves no munition with "
         f"{percent(seeds.confidence)} confidence."
     )
-    return Answer(
-        f"Expect to dig {n_digs / n_all:.0%} of the list", text, figures=figures, notes=notes
-    )
+    warnings = []
+    if ranked.threshold and ranked.threshold < seeds.stop_rank:
+        warnings.append("Your threshold lies before the proposed stop, so expect to dig past it.")
+    title = f"Expect to dig {n_digs / n_all:.0%} of the list"
+    return Answer(title, text, figures=figures, warnings=warnings, notes=notes)
 
 
 def cannot_analyze(ranked: RankedList, ids: list[str]) -> Listing | None:

@@ -1,8 +1,7 @@
-"""A site's anomalies: reliability, channel ranges, features, and one anomaly in detail."""
+"""A site's anomalies: their reliability, the channel ranges, and how the rankings fare."""
 
 import numpy as np
 
-from dss_core.arrays import Floats, Ints
 from dss_core.display.blocks import (
     BLUE,
     CLUTTER_DUG,
@@ -14,20 +13,14 @@ from dss_core.display.blocks import (
     Chart,
     Listing,
     Series,
-    joined,
     thin,
 )
-from dss_core.display.phrases import count
-from dss_core.emi.reliability import DATA_TOLERANCE, POLARIZABILITY_TOLERANCE, log_size, reliability
-from dss_core.emi.show import AXIS_NAMES, TIME, polarizability_axis
+from dss_core.emi.show import AXIS_NAMES
 from dss_core.roc.empirical import EmpiricalRoc
-from dss_core.survey.anomalies import SoundingFit
 from dss_core.survey.inputs import Setup
-from dss_core.survey.site import ChannelCheck, SiteAnalysis, size_and_decay
+from dss_core.survey.site import ChannelCheck, SiteAnalysis
 
 _CHECK_TITLE = "The rankings against the dig results"
-
-_MOST_OF_A_KIND = 3000  # points; more slow the browser
 
 
 def channels(site: SiteAnalysis) -> Listing:
@@ -73,10 +66,16 @@ def reliability_by_channel(site: SiteAnalysis) -> Chart:
 
 
 def setup_note(setup: Setup) -> str:
-    return (
+    note = (
         f"Inverted for a {setup.sensor.name} at a height of {setup.sensor.height_m:g} m "
         f"({setup.height_from}), with the noise of {setup.background.n_used:,} backgrounds."
     )
+    if setup.nearest_in:
+        note += (
+            f" The background drifts by {setup.drift:.2g} times its noise, so each sounding has "
+            f"those nearest in {setup.nearest_in} taken off."
+        )
+    return note
 
 
 def roc_before_and_after(check: ChannelCheck) -> Chart | Listing:
@@ -118,91 +117,3 @@ def _check_caption(check: ChannelCheck) -> str:
     if known < check.n_ranked:
         caption += " Those were not dug at random, so this can flatter the ranking that chose them."
     return caption
-
-
-def size_against_decay(site: SiteAnalysis, order: Ints) -> Chart:
-    """`order` is that of the dig list."""
-    order = order[np.isin(order, site.usable)]
-    best, rest = (
-        thin(part, _MOST_OF_A_KIND) for part in np.split(order, [max(1, len(order) // 10)])
-    )
-    series = []
-    for name, entries, color in (("The rest", rest, BLUE), ("Best tenth", best, RED)):
-        size, decay = size_and_decay(site.matched[entries])
-        series.append(
-            Series(
-                "points",
-                name,
-                size,
-                decay,
-                color,
-                symbol="circle" if color == BLUE else "triangle-up",
-                labels=[site.ids[i] for i in entries],
-            )
-        )
-    size, decay = size_and_decay(np.array([*site.library.values()]))
-    series.append(
-        Series("labelled", "Library", size, decay, GREY, symbol="square", labels=[*site.library])
-    )
-    caption = "Munitions are large and decay slowly. Click an anomaly to see it below."
-    if n_unfitted := len(site.ids) - len(order):
-        caption += f" It leaves out {n_unfitted:,} with no reliable polarizabilities."
-    if (n_shown := len(best) + len(rest)) < len(order):
-        caption += f" It shows {n_shown:,} of the {len(order):,}, spread evenly down the list."
-    return Chart(
-        "Size against decay",
-        Axis("Size (early polarizability)", log=True),
-        Axis("Decay (late over early)", log=True),
-        series,
-        caption,
-        wide=True,
-    )
-
-
-def polarizabilities(site: SiteAnalysis, entry: int, standing: str) -> Chart:
-    """`standing` says where the anomaly is in the dig list, and why."""
-    name, library = [*site.library.items()][site.ranking.item[entry]]
-    found, time_ms = np.abs(site.matched[entry]).astype(float), site.time_ms
-    series = [Series("dashed", name, joined([time_ms] * 3), joined(library), GREY)]
-    series += [Series("line", AXIS_NAMES[j], time_ms, found[j], PALETTE[j]) for j in range(3)]
-    series.append(_ends(time_ms, found, POLARIZABILITY_TOLERANCE))
-    depth = f", {site.depth_m[entry]:.2f} m deep" if np.isfinite(site.depth_m[entry]) else ""
-    caption = f"{standing} L123 misfit {site.ranking.misfit[entry]:.2g}{depth}."
-    return Chart(
-        f"{site.ids[entry]} over its best match, {name}",
-        TIME,
-        polarizability_axis(np.vstack([library, found[:, :1] + 0 * library])),
-        series,
-        caption,
-    )
-
-
-def soundings(name: str, time_ms: Floats, fit: SoundingFit) -> Chart:
-    by_strength = np.argsort(-np.abs(fit.observed[:, :5]).sum(axis=1))
-    shown = by_strength[np.linspace(0, len(by_strength) * 0.7, 6).astype(int)]
-    observed, fitted = np.abs(fit.observed[shown]), np.abs(fit.predicted[shown])
-    series = [
-        Series("dots", "Observed", np.tile(time_ms, len(shown)), observed.ravel()),
-        Series("line", "Fitted", joined([time_ms] * len(shown)), joined(fitted), PALETTE[1]),
-        Series("dashed", "Noise", time_ms, fit.std, GREY),
-        _ends(time_ms, observed, DATA_TOLERANCE),
-    ]
-    caption = (
-        f"Six of {len(by_strength)} decays, strong to weak. The data support "
-        f"{count(fit.objects, 'object')}."
-    )
-    return Chart(
-        f"{name}: soundings and fit", TIME, Axis("Size of the response", log=True), series, caption
-    )
-
-
-def _ends(time_ms: Floats, decays: Floats, tolerance: float) -> Series:
-    last = reliability(log_size(decays), tolerance) - 1
-    return Series(
-        "points",
-        "Reliable to here",
-        time_ms[last],
-        decays[np.arange(len(decays)), last],
-        RED,
-        symbol="x",
-    )

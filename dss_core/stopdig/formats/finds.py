@@ -1,0 +1,65 @@
+"""What the field says that it recovered: each find's item and depth."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dss_core.arrays import Ints
+from dss_core.errors import InputError
+from dss_core.stopdig.formats.understood import FileLayout
+from dss_core.stopdig.munition_types import foreign_type, known_type
+from dss_core.stopdig.usability import Find
+from dss_core.tables.numbers import read_metres
+from dss_core.tables.reading import Table
+
+
+@dataclass(frozen=True)
+class Recovered:
+    """One row that reports a TOI."""
+
+    row: int  # of the list
+    item: str
+    result: str
+    depth_m: float
+    is_seed: bool
+
+
+def recovered_in(
+    table: Table, file: FileLayout, rows: Ints, notes: list[str]
+) -> Iterator[Recovered]:
+    """`rows` holds the list's row for each of this table's. A fault in the depths costs those."""
+    meanings = file.finds(table)
+    reporting = np.flatnonzero(np.isin(meanings, ("toi", "seed")).any(axis=0)).tolist()
+    if not reporting:
+        return
+    of_toi, depths_m = table.only(reporting), np.full(len(reporting), np.nan)
+    try:
+        depths_m = np.abs(read_metres(of_toi, file.depth_column)) if file.depth_column else depths_m
+    except InputError as error:
+        notes.append(f"The recovered depths are not used. {error}")
+
+    def cells(headers: list[str], index: int) -> str:
+        return "; ".join(dict.fromkeys(filter(None, (of_toi.columns[h][index] for h in headers))))
+
+    for index, row in enumerate(reporting):
+        yield Recovered(
+            row=int(rows[row]),
+            item=cells(file.item_columns, index),
+            result=cells(file.result_columns, index),
+            depth_m=float(depths_m[index]),
+            is_seed="toi" not in meanings[:, row],
+        )
+
+
+def typed(each: Recovered, entry: int, library: Sequence[str], planted: Sequence[str]) -> Find:
+    """`planted` are the types of the registered seeds at this anomaly, which need no library."""
+    foreign = foreign_type(item=each.item, result=each.result, library=[*library, *planted])
+    kind = foreign or known_type(f"{each.item}; {each.result}", [*library, *planted]) or ""
+    return Find(
+        entry=entry,
+        item=each.item or (each.result if kind else ""),
+        depth_m=each.depth_m,
+        kind=kind,
+        is_foreign=bool(library and foreign and not each.is_seed),
+    )

@@ -1,0 +1,79 @@
+"""Planted seeds and finds, from the rows of their files to the entries of the list."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from dss_core.arrays import Ints
+from dss_core.stopdig.dig_list import DigList, Outcome
+from dss_core.stopdig.formats.finds import Recovered, typed
+from dss_core.stopdig.formats.results import Results
+from dss_core.stopdig.ids import IdIndex
+from dss_core.stopdig.munition_types import is_same_type
+from dss_core.stopdig.usability import Find, PlantedSeed
+
+
+def mark_seeds(
+    results: Results, registered: Sequence[tuple[PlantedSeed, float]]
+) -> list[tuple[PlantedSeed, float]]:
+    """Mark each seed's anomaly in `results`, and return all seeds with their flags' distances.
+
+    A hole that held only clutter was of something else, so the seed beside it is undetected. So is
+    one that the results report and the list lacks.
+    """
+    seeds = []
+    for seed, distance_m in registered:
+        if seed.entry is not None and results.outcome[seed.entry] == Outcome.CLUTTER:
+            seeds.append((replace(seed, entry=None), np.inf))
+            continue
+        if seed.entry is not None:
+            results.marked_seed[seed.entry] = True
+        seeds.append((seed, distance_m))
+    unlisted = [*dict.fromkeys(results.unlisted_seeds)]
+    is_new = IdIndex([seed.name for seed, _ in seeds]).places_of(unlisted) < 0
+    return seeds + [
+        (PlantedSeed(name, kind="", owner="", place_m=(np.nan, np.nan), depth_m=np.nan), np.inf)
+        for name, new in zip(unlisted, is_new, strict=True)
+        if new
+    ]
+
+
+def finds_of(
+    recovered: Sequence[Recovered],
+    digs: DigList,
+    entry_of_row: Ints,
+    library: Sequence[str],
+    seeds: Sequence[PlantedSeed],
+) -> list[Find]:
+    """One for each type in each hole that still stands as a TOI. A later depth replaces an earlier.
+
+    A find with no type is kept only where its hole has no other.
+    """
+    is_toi, planted = digs.toi, dict[int | None, list[str]]()
+    for seed in seeds:
+        planted.setdefault(seed.entry, []).append(seed.kind)
+    by_hole: dict[int, dict[str, Find]] = {}
+    for each in recovered:
+        if is_toi[entry := int(entry_of_row[each.row])]:
+            find, hole = (
+                typed(each, entry, library, planted.get(entry, ())),
+                by_hole.setdefault(entry, {}),
+            )
+            if find.kind not in hole or not np.isnan(find.depth_m) or find.is_foreign:
+                hole[find.kind] = find
+    return [
+        find
+        for entry in sorted(by_hole)
+        for find in by_hole[entry].values()
+        if find.kind or len(by_hole[entry]) == 1
+    ]
+
+
+def foreign_types(finds: Sequence[Find], ids: list[str], excused: Sequence[str]) -> dict[str, str]:
+    """As `DigList.foreign_types`."""
+    return {
+        ids[find.entry]: find.kind
+        for find in finds
+        if find.is_foreign and not any(is_same_type(find.kind, each) for each in excused)
+    }

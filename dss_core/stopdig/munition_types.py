@@ -1,0 +1,62 @@
+"""Telling from a field crew's words which munition was found, and whether a library has it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+_CALIBRE = re.compile(r"(?<![\w.,])(\d+(?:[.,]\d+)?)[ -]?(mm|in(?:ch)?|\"|lbs?)(?![a-z])")
+_WORD = re.compile(r"[^\W_]+(?:\.\d\w*)?")
+_ENTRY_OF_A_TYPE = re.compile(r" \(.*\)$| × [\d.]+$")  # as in "37mm (A-12)" and "37mm × 0.9"
+_SAYS_NO_TYPE = {
+    *("toi", "uxo", "mec", "dmm", "mdeh", "munition", "munitions", "ordnance", "item", "seed"),
+    *("unknown", "other", "na", "n", "a", "nan", "null", "yes", "he", "live", "intact"),
+}
+
+
+def _spelt_alike(text: str) -> str:
+    """In lower case, with each calibre as one word: '2,36 Inch' is '2.36in'."""
+
+    def calibre(found: re.Match[str]) -> str:
+        unit = {"m": "mm", "l": "lb"}.get(found[2][0], "in")
+        return f" {found[1].replace(',', '.')}{unit} "
+
+    return _CALIBRE.sub(calibre, unicodedata.normalize("NFKC", text).casefold())
+
+
+def _calibres(text: str) -> list[str]:
+    return ["".join(each) for each in _CALIBRE.findall(_spelt_alike(text))]
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(_spelt_alike(text)))
+
+
+def type_of_entry(name: str) -> str:
+    """A library may hold several entries of one type."""
+    return _ENTRY_OF_A_TYPE.sub("", name) or name
+
+
+def known_type(text: str, library: Sequence[str]) -> str | None:
+    """The library's type that the text has every word of, or else the calibre of."""
+    types, words = [*map(type_of_entry, library)], _words(text)
+    by_words = [kind for kind in types if _words(kind) and _words(kind) <= words]
+    by_calibre = [kind for kind in types if words & {*_calibres(kind)}]
+    return max(by_words, key=len, default=None) or next(iter(by_calibre), None)
+
+
+def foreign_type(*, item: str, result: str, library: Sequence[str]) -> str | None:
+    """A type that the find names and the library lacks.
+
+    A result such as "UXO - 105mm" names one only by its calibre. An item's own words name one too.
+    """
+    text = f"{item}; {result}"
+    calibres = [*dict.fromkeys(_calibres(text))]
+    if known_type(text, library) and len(calibres) <= 1:
+        return None
+    if calibres:
+        return next((each for each in calibres if not known_type(each, library)), None)
+    return item.strip() if _words(item) - _SAYS_NO_TYPE else None
+
+
+def is_same_type(first: str, second: str) -> bool:
+    return bool(known_type(first, [second]) or known_type(second, [first]))

@@ -1,0 +1,119 @@
+"""A project keeps the ranking's record, the register, the finds and the reasons."""
+
+import io
+import json
+import shutil
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from dss_core import InputError, Scenario, Target
+from dss_core.cli import main
+from dss_core.forecast.formats.simulated_site import write_soundings
+from dss_core.forecast.simulated_site import SimulatedSite
+from dss_core.projects import exchange, rankings, review, saving, store, units
+from dss_core.projects.accounts import Actor
+from dss_core.projects.history import Revision, SavedScenario
+from dss_core.projects.opening import open_review
+from dss_core.runtime import uploads
+from dss_core.stopdig import uploaded
+from dss_core.stopdig.formats.choices import Correction
+from dss_core.stopdig.uploaded import ListSpec
+
+ANALYST, COLLEAGUE = Actor("Analyst"), Actor("Colleague")
+FORMAT_4 = Path(__file__).parent / "format_4"
+SITE = Scenario([Target("37mm", 8, (0.05, 0.2))], [Target("fragments", 32, (0.02, 0.2))])
+HEAT = Correction("A warm afternoon", "Measured again")
+
+
+def stored(name, text):
+    return uploads.store(name, io.BytesIO(text.encode()))
+
+
+def saying(spec, **said):
+    return replace(spec, choices=replace(spec.choices, **said))
+
+
+@pytest.fixture
+def ranked(command, tmp_path):
+    """A list with its record, and its IDs in order."""
+    site, listed, record = (tmp_path / name for name in ("site.h5", "list.csv", "record.json"))
+    write_soundings(SimulatedSite.of(SITE), site)
+    command(
+        *("classify", site, "--item", "37mm", "--ranking", "L123", "--threshold", 20),
+        *("--dig-list", listed, "--record", record),
+    )
+    spec = ListSpec(
+        files=(stored(listed.name, listed.read_text()),),
+        ranking=stored(record.name, record.read_text()),
+    )
+    return spec, uploaded.dig_file(spec).digs.ids
+
+
+def test_two_saves_from_one_revision_keep_each_ones_papers(project, ranked):
+    spec, ids = ranked
+    first = saving.save_revision(ANALYST, project, "North", spec)
+    theirs = spec.with_results(stored("a.csv", f"id,result,item,depth (m)\n{ids[0]},UXO,105mm,.3"))
+    theirs = replace(theirs, register=stored("seeds.csv", f"target_id,type\n{ids[2]},37mm"))
+    theirs = saying(theirs, corrections={"drift": HEAT})
+    saving.save_revision(COLLEAGUE, project, "North", theirs, began_from=first.id)
+
+    mine = spec.with_results(stored("b.csv", f"id,result,item\n{ids[1]},UXO,81mm"))
+    mine = saying(mine, excused_types={"81mm": "It was carried here."})
+    joined = saving.save_revision(ANALYST, project, "North", mine, began_from=first.id).event
+
+    assert (joined.register, joined.ranking) == (theirs.register, spec.ranking)
+    assert joined.choices.corrections == {"drift": HEAT}
+    assert joined.choices.excused_types == mine.choices.excused_types
+    file = uploaded.dig_file(units.spec_of(store.open_project(ANALYST, project), joined))
+    assert sorted(each.item for each in file.finds) == ["105mm", "81mm"]
+    assert next(each.depth_m for each in file.finds if each.item == "105mm") == 0.3
+
+
+def test_verify_repeats_a_ranking_from_its_soundings_and_no_others(
+    project, ranked, tmp_path, capsys, refusal
+):
+    spec, _ = ranked
+    saving.save_revision(ANALYST, project, "North", spec)
+    with pytest.raises(InputError, match="a cause and a correction"):
+        review.submit(ANALYST, project, "North")
+    (first, _), *_ = store.open_project(ANALYST, project).of(Revision)
+    excused = saying(spec, corrections={"coherence": HEAT, "offset": HEAT})
+    saving.save_revision(ANALYST, project, "North", excused, began_from=first.id)
+    review.submit(ANALYST, project, "North")
+    (sent := tmp_path / "sent.zip").write_bytes(
+        exchange.export(store.open_project(ANALYST, project))
+    )
+
+    assert main(["verify", str(sent), "--soundings", str(tmp_path / "site.h5"), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["rankings"] == {spec.ranking.sha256: True}
+    write_soundings(SimulatedSite.of(SITE, seed=1), tmp_path / "other.h5")
+    assert "No ranking in Range" in refusal("verify", sent, "--soundings", tmp_path / "other.h5")
+
+
+@pytest.mark.parametrize("name", ["projects.db", "project.zip"])
+def test_format_4_opens_whole(name, data_dir):
+    """The fixtures were written by version 0.4.0, and are never written again."""
+    if name == "projects.db":
+        data_dir.mkdir()
+        shutil.copy(FORMAT_4 / name, data_dir)
+    else:
+        exchange.import_project(ANALYST, name, FORMAT_4 / name)
+    (project_id,) = store.names(ANALYST)
+    opened = open_review(ANALYST, project_id)
+    revision, today = opened.submission.revision, opened.recompute()
+    assert today.is_reproduced
+    assert revision.choices.corrections["drift"] == HEAT
+    assert revision.choices.excused_types == {"105mm": "It was carried here."}
+    assert today.verdict.seeds()["seed"].tolist() == ["QC-1"]
+    assert today.verdict.finds()["depth_m"].tolist() == [0.3, 0.1]
+
+    record = rankings.record_of(revision, partial(store.content, opened.project))
+    decided = record.recipe.decisions
+    assert rankings.is_record_of(record, today.verdict.digs)
+    assert ([each.reason for each in decided.overrides], decided.threshold) == (["A crater"], 20)
+    assert len(record.library) == len(decided.additions) + 1 == 2
+    ((_, saved),) = opened.project.of(SavedScenario)
+    assert saved.scenario.features == "classifier"
