@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run setup test lint bench browser lock
+.PHONY: run setup test lint bench programs browser kernels lock
 
 run: setup
 	$(BIN)/uxo-dss serve $(ARGS)
@@ -9,20 +9,27 @@ run: setup
 setup: .venv/.ready
 
 .venv/.ready: requirements.txt pyproject.toml
+	$(PYTHON) check_platform.py
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
+	$(BIN)/python -m pip install --quiet --only-binary :all: -r requirements.txt -e .
 	touch $@
 
 .venv/.ready-dev: requirements-dev.txt .venv/.ready
 	$(BIN)/python -m pip install --quiet -r requirements-dev.txt
 	touch $@
 
-# The tests use a Chromium or Chrome on PATH. Failing that, Debian's; failing that, Playwright's.
-browser: .venv/.ready-dev
+# The tests use Chromium or Chrome, nginx, and LibreOffice with its Python bridge.
+DEBIAN := chromium nginx-light openssl libreoffice-calc python3-uno
+programs:
+	@if [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] && ! dpkg -s $(DEBIAN) >/dev/null 2>&1; \
+	then apt-get update -qq && apt-get install -y -qq --no-install-recommends $(DEBIAN) >/dev/null; fi
+
+browser: .venv/.ready-dev programs
 	@command -v chromium || command -v chromium-browser || command -v google-chrome \
-	|| { [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] \
-	     && apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } \
 	|| $(BIN)/playwright install chromium
+
+kernels: setup
+	$(BIN)/python -m dss_core.forecast.warm_up
 
 test: browser
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)

@@ -1,6 +1,7 @@
 """The dashboard: its shell, its pages and the server under them."""
 
 import logging
+import mimetypes
 from pathlib import Path
 
 import dash
@@ -12,11 +13,16 @@ from pages._server import guard, sign_in, upload_route
 from pages._ui import job_list, shell
 from pages._ui.jobs import background_manager
 
+# Python takes these from the Windows registry, where they are often wrong.
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
 
 def create_app(shared: bool = False, public_url: str | None = None) -> Dash:
     """`shared` means that other machines can reach it, so sign-in is always needed."""
     # Mantine 3 needs React 19; on Dash's default the page is blank while the server answers 200.
     dash._dash_renderer._set_react_version("19.2.4")
+    for suffix, kind in _TYPES.items():
+        mimetypes.add_type(kind, suffix)
     app = Dash(
         __name__,
         title="uxo-dss",

@@ -1,8 +1,23 @@
-// Drop zones: stream the chosen file to /upload, then hand its name and hash to a Dash store.
+// Drop zones: send the chosen file to /upload in pieces, then hand its name and hash to a Dash store.
 (() => {
   const zoneOf = (event) => event.target.closest?.("button.drop");
 
-  function send(zone, file) {
+  const PIECE_BYTES = 8e6;
+
+  const newKey = () =>
+    Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+
+  function sendPiece(file, key, offset, onProgress) {
+    const request = new XMLHttpRequest();
+    request.open("POST", `/upload?${new URLSearchParams({ name: file.name, key, offset, size: file.size })}`);
+    request.setRequestHeader("Content-Type", "application/octet-stream");
+    request.responseType = "json";
+    request.upload.onprogress = ({ loaded }) => onProgress(offset + loaded);
+    request.send(file.slice(offset, offset + PIECE_BYTES));
+    return new Promise((resume) => (request.onloadend = () => resume(request)));
+  }
+
+  async function send(zone, file) {
     const { store, maxBytes } = zone.dataset;
     const setProps = window.dash_clientside.set_props;
     const tell = (text, failed) =>
@@ -11,23 +26,20 @@
       tell(`${file.name} is ${Math.ceil(file.size / 1e6)} MB, over the limit of ${maxBytes / 1e6} MB.`, true);
       return;
     }
-    const request = new XMLHttpRequest();
-    request.open("POST", `/upload?name=${encodeURIComponent(file.name)}`);
-    request.setRequestHeader("Content-Type", "application/octet-stream");
-    request.responseType = "json";
-    request.upload.onprogress = ({ loaded, total }) => tell(`Uploading: ${Math.floor((100 * loaded) / total)}%`);
-    request.onloadend = async () => {
-      if (request.status === 200 && request.response) {
-        const { isBusy, until } = window.uxoFreshness;
-        await until(() => !isBusy(`${store}.data`));
-        tell(null, true);
-        // The time makes a second upload of the same file count as a change.
-        setProps(store, { data: { ...request.response, at: Date.now() } });
-      } else {
-        tell(request.response?.error ?? `${file.name} did not reach the server. Try again.`, true);
+    const key = newKey();
+    let reply;
+    for (let offset = 0; !reply || offset < file.size; offset += PIECE_BYTES) {
+      reply = await sendPiece(file, key, offset, (sent) => tell(`Uploading: ${Math.floor((100 * sent) / file.size)}%`));
+      if (reply.status !== 200 || !reply.response) {
+        tell(reply.response?.error ?? `${file.name} did not reach the server. Try again.`, true);
+        return;
       }
-    };
-    request.send(file);
+    }
+    const { isBusy, until } = window.uxoFreshness;
+    await until(() => !isBusy(`${store}.data`));
+    tell(null, true);
+    // The time makes a second upload of the same file count as a change.
+    setProps(store, { data: { ...reply.response, at: Date.now() } });
   }
 
   document.addEventListener("click", (event) => {

@@ -28,10 +28,14 @@ def serving(data_dir, *options, program=(sys.executable, "-m", "dss_core"), cwd=
 
 @contextmanager
 def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(**launch_options())
+
+
+def launch_options():
     names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+    return {"executable_path": path, "args": ["--disable-quic"]}
 
 
 def upload(page, zone, path):

@@ -14,12 +14,14 @@ _LOADED = threading.Event()
 
 
 def is_compiled() -> bool:
-    return _LOADED.is_set() or (compiled_code_folder() / "complete").exists()
+    folder = compiled_code_folder()
+    return _LOADED.is_set() or bool(folder and (folder / "complete").exists())
 
 
 def progress() -> float:
     """The share of kernels whose compiled code is on disk."""
-    return min(sum(1 for _ in compiled_code_folder().rglob("*.nbi")) / _number_of_kernels(), 1)
+    folder = compiled_code_folder()
+    return min(len([*folder.rglob("*.nbi")]) / _number_of_kernels(), 1) if folder else 0
 
 
 @cache
@@ -44,8 +46,8 @@ def load_kernels() -> None:
         from dss_core.classify.sources import load_kernels as load_classifier  # noqa: PLC0415
 
         load_classifier()
-        if compiled_code_folder().is_dir():
-            (compiled_code_folder() / "complete").touch()
+        if (folder := compiled_code_folder()) and folder.is_dir():
+            (folder / "complete").touch()
     finally:
         _LOADED.set()
 
@@ -54,7 +56,7 @@ def start() -> threading.Thread:
     """Load in the background. Compiling holds the GIL, so another process does that."""
 
     def work() -> None:
-        if not is_compiled():
+        if compiled_code_folder() and not is_compiled():
             subprocess.run([sys.executable, "-m", __name__], check=False)
         load_kernels()
 

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -72,7 +73,7 @@ def export(project: Project) -> bytes:
 class Export:
     name: str
     project: Project
-    archive: zipfile.ZipFile
+    archive: "_Archive"
 
     def content(self, sha256: str) -> bytes:
         content = _unpack(self.name, self.archive, f"files/{sha256}", MAX_BYTES)
@@ -83,9 +84,20 @@ class Export:
         return content
 
 
-def _unpack(name: str, archive: zipfile.ZipFile, part: str, most_bytes: int) -> bytes:
+class _Archive(zipfile.ZipFile):
+    @cached_property
+    def parts(self) -> dict[str, zipfile.ZipInfo]:
+        """By their paths from the index. Zipping an export again may put them in a folder."""
+        by_path = {each.filename.replace("\\", "/"): each for each in self.infolist()}
+        roots = [path.removesuffix(_INDEX) for path in by_path if path.split("/")[-1] == _INDEX]
+        if len(roots) != 1:
+            raise ValueError(f"it holds {len(roots)} files named {_INDEX}, and needs one")
+        return {path.removeprefix(roots[0]): each for path, each in by_path.items()}
+
+
+def _unpack(name: str, archive: _Archive, part: str, most_bytes: int) -> bytes:
     try:
-        info = archive.getinfo(part)
+        info = archive.parts[part]
         if info.file_size <= most_bytes and info.compress_type in (
             zipfile.ZIP_STORED,
             zipfile.ZIP_DEFLATED,
@@ -103,7 +115,7 @@ def _unpack(name: str, archive: zipfile.ZipFile, part: str, most_bytes: int) -> 
 @contextmanager
 def open_export(name: str, path: Path) -> Iterator[Export]:
     try:
-        archive = zipfile.ZipFile(path)
+        archive = _Archive(path)
     except ZIP_ERRORS as error:
         raise InputError(f"{name} is not a complete project file ({error}).") from error
     with archive:

@@ -15,6 +15,7 @@ import msgspec
 from diskcache.core import MODE_PICKLE, UNKNOWN
 
 import dss_core
+from dss_core.errors import InputError
 from dss_core.runtime.codec import decode, encode
 from dss_core.runtime.folders import OWNER, data_folder
 
@@ -23,7 +24,7 @@ T = TypeVar("T")
 
 _SIZE_LIMIT_BYTES = 2**31
 _MOST_HELD = 4
-_FAULTS = (OSError, sqlite3.Error, diskcache.Timeout)
+_FAULTS = (InputError, OSError, sqlite3.Error, diskcache.Timeout)
 _log = logging.getLogger(__name__)
 
 

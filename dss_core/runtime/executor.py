@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 from dss_core.errors import InputError
+from dss_core.runtime.cluster import connected
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -50,15 +51,15 @@ def run_tasks(
     function: Callable[[Task], Result], tasks: Iterable[Task]
 ) -> Generator[Result, None, None]:
     """Yield results in order. Few tasks are in flight at once, so memory stays bounded."""
-    with _executor() as (executor, width):
+    with _executor() as (executor, width, result_of):
         pending: deque[Future[Result]] = deque()
         try:
             for task in tasks:
                 pending.append(executor.submit(function, task))
                 if len(pending) > 2 * width:
-                    yield pending.popleft().result()
+                    yield result_of(pending.popleft())
             while pending:
-                yield pending.popleft().result()
+                yield result_of(pending.popleft())
         finally:
             for future in pending:
                 future.cancel()
@@ -82,22 +83,12 @@ def _threads() -> ThreadPoolExecutor:
 
 
 @contextmanager
-def _executor() -> Iterator[tuple[Executor, int]]:
-    address = os.environ.get(SCHEDULER_VARIABLE)
-    if not address:
-        # Tasks are the unit of parallel work; BLAS threads under them would only contend.
-        with threadpool_limits(1), _threads() as executor:
-            yield executor, _width()
+def _executor() -> Iterator[tuple[Executor, int, Callable[[Future[Any]], Any]]]:
+    """With its number of threads, and the way to wait for one of its results."""
+    if address := os.environ.get(SCHEDULER_VARIABLE):
+        with connected(address) as cluster:
+            yield cluster.executor, cluster.width(), cluster.result_of
         return
-    try:
-        from distributed import Client  # noqa: PLC0415  (an optional extra)
-
-        client = Client(address, timeout=10, set_as_default=False)
-    except ImportError as error:
-        raise InputError('--scheduler needs Dask: pip install ".[cluster]".') from error
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
-    with client:
-        if not (width := sum(client.nthreads().values())):
-            raise InputError(f"The Dask scheduler at {address} has no workers.")
-        yield client.get_executor(pure=False), width
+    # Tasks are the unit of parallel work; BLAS threads under them would only contend.
+    with threadpool_limits(1), _threads() as executor:
+        yield executor, _width(), Future.result

@@ -18,8 +18,9 @@ def data_folder(name: str = "") -> Path:
     """The data folder, or a folder in it, created private to the user."""
     root = Path(os.environ.get(DATA_DIR_VARIABLE) or user_data_path("uxo-dss", appauthor=False))
     try:
-        root.mkdir(0o700, parents=True, exist_ok=True)
-        (root / name).mkdir(0o700, exist_ok=True)
+        if not (folder := root / name).is_dir():
+            root.mkdir(0o700, parents=True, exist_ok=True)
+            folder.mkdir(0o700, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot use the data folder {root}: {error.strerror}.") from error
-    return root / name
+    return folder

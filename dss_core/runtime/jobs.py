@@ -1,6 +1,8 @@
 """Long work that outlives a page: its state and finished chunks wait in the cache under a key."""
 
 import logging
+import os
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -125,6 +127,14 @@ def state_of(key: str) -> JobState:
         state = cache.load(key, JobState) or JobState()
         return replace(state, status="killed") if state.active else state
     return state
+
+
+def let_pages_go_first() -> None:
+    """Lower this process's priority, from whatever the server's is."""
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(10)
 
 
 def cancel(key: str) -> None:

@@ -48,7 +48,9 @@ def writing_whole(path: Path) -> Iterator[Path]:
             yield partial
             partial.replace(target)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+        may_be_open = isinstance(error, PermissionError) and target.exists()
+        hint = " If another program has it open, close it there." if may_be_open else ""
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.{hint}") from error
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:

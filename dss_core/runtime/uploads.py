@@ -2,10 +2,13 @@
 
 import hashlib
 import re
-import tempfile
-import time
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from datetime import date
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import IO
 
@@ -14,6 +17,7 @@ from dss_core.runtime.folders import OWNER, data_folder
 from dss_core.tables.reading import MAX_BYTES, Source
 
 KEPT_DAYS = 30
+_PARTIAL = ".partial"
 
 
 @dataclass(frozen=True)
@@ -68,19 +72,52 @@ def _folder() -> Path:
 
 
 def store(name: str, stream: IO[bytes]) -> Upload:
-    """Copy a stream to the data folder, and drop uploads that are past their time."""
-    folder, digest = _folder(), hashlib.sha256()
+    """Copy a stream to the data folder."""
+    key = secrets.token_hex(16)
+    add_piece(name, key, 0, stream)
+    return finish(name, key)
+
+
+def add_piece(name: str, key: str, offset: int, stream: IO[bytes]) -> int:
+    """Add to the file that is arriving under this key, and return its size so far."""
+    with _storing(name, key) as partial, partial.open("ab") as file:
+        if file.tell() != offset:
+            raise InputError(f"A piece of {name} was lost on its way. Upload it again.")
+        shutil.copyfileobj(stream, file)
+        return file.tell()
+
+
+def finish(name: str, key: str) -> Upload:
+    """Keep the file that has arrived, and drop those that are past their time."""
+    with _storing(name, key) as partial:
+        with partial.open("rb") as file:
+            upload = Upload(name, hashlib.file_digest(file, "sha256").hexdigest())
+        if upload.exists():  # it may be open, and then Windows would refuse to replace it
+            upload.path().touch()
+            partial.unlink()
+        else:
+            partial.replace(partial.with_name(upload.sha256))
+    _drop_old(partial.parent, today=date.today())
+    return upload
+
+
+@contextmanager
+def _storing(name: str, key: str) -> Iterator[Path]:
+    if not re.fullmatch("[0-9a-f]{32}", key):
+        raise InputError(f"The upload of {name} has no valid key.")
+    partial = _folder() / f"{key}{_PARTIAL}"
     try:
-        for old in folder.iterdir():
-            if old.is_file() and time.time() - old.stat().st_mtime > KEPT_DAYS * 86400:
-                old.unlink(missing_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            partial = Path(scratch) / "partial"
-            with partial.open("wb") as file:
-                while block := stream.read(2**20):
-                    digest.update(block)
-                    file.write(block)
-            partial.replace(folder / digest.hexdigest())
+        yield partial
     except OSError as error:
+        partial.unlink(missing_ok=True)
         raise InputError(f"{name} could not be stored: {error.strerror}.") from error
-    return Upload(name, digest.hexdigest())
+
+
+@cache
+def _drop_old(folder: Path, today: date) -> None:
+    """Once a day, since a folder may hold thousands."""
+    for old in folder.iterdir():
+        with suppress(OSError):  # as on Windows, if it is open
+            kept_days = 1 if old.suffix == _PARTIAL else KEPT_DAYS
+            if (today - date.fromtimestamp(old.stat().st_mtime)).days > kept_days:
+                old.unlink()

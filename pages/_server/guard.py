@@ -7,9 +7,17 @@ from flask import Response, request
 
 from dss_core.runtime.hosts import is_address, is_loopback
 
+_OTHER_HOST = (
+    "This server does not answer to that host name. Use the address that it printed as it started, "
+    "or start it with --public-url and the address that you used."
+)
+
 
 def install(app: Dash, shared: bool, public_url: str | None) -> None:
     public = urlsplit((public_url or "").lower())
+    # A browser leaves the usual port out of its Origin.
+    usual_port = ":443" if public.scheme == "https" else ":80"
+    public_origin = f"{public.scheme}://{public.netloc.removesuffix(usual_port)}"
 
     def is_ours(host: str) -> bool:
         try:
@@ -26,13 +34,11 @@ def install(app: Dash, shared: bool, public_url: str | None) -> None:
         """A foreign Host is DNS rebinding; a foreign Origin is another site's form or script."""
         host = request.headers.get("Host", "")
         if not is_ours(host):
-            return Response(
-                "This server does not answer to that host name.", 403, mimetype="text/plain"
-            )
+            return Response(_OTHER_HOST, 403, mimetype="text/plain")
         if request.headers.get("Origin") not in (
             None,
             f"{request.scheme}://{host}",
-            f"{public.scheme}://{public.netloc}",
+            public_origin,
         ):
             return Response("Requests from other sites are refused.", 403, mimetype="text/plain")
         return None

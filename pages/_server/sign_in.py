@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 from flask import (
@@ -90,8 +91,11 @@ def install(server: Flask, shared: bool, *, secure: bool) -> None:
 
 
 def _secret() -> str:
-    path = data_folder() / "secret"
-    if not path.exists() or not path.stat().st_size:
+    """On a full disk a new one is not kept, and so lasts only until the server stops."""
+    path, new = data_folder() / "secret", secrets.token_hex(32)
+    with suppress(OSError):
+        if path.exists() and (kept := path.read_text()):
+            return kept
         path.touch(0o600)
-        path.write_text(secrets.token_hex(32))
-    return path.read_text()
+        path.write_text(new)
+    return new

@@ -7,18 +7,18 @@ result does not depend on the request, or the page, that started it.
 import secrets
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import diskcache
 import multiprocess
-import psutil
 from dash import DiskcacheManager, Input, Output, State, callback, dcc, html, no_update
 from dash.development.base_component import Component
 
 from dss_core.errors import InputError
 from dss_core.runtime import cache
 from dss_core.runtime.folders import OWNER
-from dss_core.runtime.jobs import Job, JobState
+from dss_core.runtime.jobs import Job, JobState, let_pages_go_first
 from pages._ui import job_list
 from pages._ui.state import Store
 from pages._ui.widgets import button, cleared_by, live, problem, row, told
@@ -30,15 +30,21 @@ _PANELS: dict[str, "JobPanel[Any]"] = {}  # by name, for the process that runs a
 
 
 class _Manager(DiskcacheManager):
-    """Follows the cache when its folder is deleted or rebuilt."""
+    """Opens the cache only to use it, so that it may be deleted, rebuilt, or on a full disk."""
+
+    def __init__(self) -> None:
+        self.expire = None
+        super(DiskcacheManager, self).__init__(cache_by=None)
 
     @property
     def handle(self) -> diskcache.Cache:
         return cache.disk()
 
-    @handle.setter
-    def handle(self, _: diskcache.Cache) -> None:
-        pass
+    def make_job_fn(self, fn: Any, progress: Any, key: Any = None) -> Any:
+        return partial(super().make_job_fn, fn, progress)
+
+    def call_job_fn(self, key: Any, job_fn: Any, args: Any, context: Any) -> Any:
+        return super().call_job_fn(key, job_fn(), args, context)
 
     def terminate_job(self, job: object) -> None:
         """Dash would kill a tab's job when it starts another. Ours end by being cancelled."""
@@ -46,7 +52,7 @@ class _Manager(DiskcacheManager):
 
 def background_manager() -> DiskcacheManager:
     multiprocess.set_start_method("spawn", force=True)  # a fork of a threaded server can hang
-    return _Manager(cache.disk())
+    return _Manager()
 
 
 @callback(Input(job_list.LAUNCH, "data"), background=True, interval=5000, prevent_initial_call=True)
@@ -55,7 +61,7 @@ def run_job(ticket: str) -> None:
     if order := cache.load(f"ticket {ticket}", tuple[str, str, Any]):
         owner, name, data = order
         OWNER.set(owner)
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))  # pages first
+        let_pages_go_first()
         _PANELS[name].job_for(data).run()
 
 

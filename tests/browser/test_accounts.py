@@ -166,7 +166,7 @@ def test_behind_a_proxy(data_dir, refusal):
     assert "users add" in refusal("serve", "--public-url", "https://uxo.example")
     accounts.add("analyst", PASSWORD)
     with (
-        serving(data_dir, "--public-url", "https://uxo.example") as address,
+        serving(data_dir, "--public-url", "https://uxo.example:443") as address,
         requests.Session() as session,
     ):
         session.trust_env = False

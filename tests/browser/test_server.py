@@ -43,8 +43,9 @@ def test_binding_beyond_loopback_is_refused(refusal):
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1366), ("dark", 390)])
-def test_pages_are_accessible_and_fit_the_screen(open_page, server, scheme, width):
-    page = open_page(server, color_scheme=scheme, viewport={"width": width, "height": 900})
+def test_pages_are_accessible_and_fit_the_screen(page, scheme, width):
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": 900})
     for path in PAGES:
         page.goto(path)
         settled(page)
@@ -57,6 +58,11 @@ def test_pages_are_accessible_and_fit_the_screen(open_page, server, scheme, widt
         ]
         assert serious == [], path
         assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+
+
+def files_in(folder):
+    files = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return {path for path in files if "__pycache__" not in path.parts}
 
 
 def test_wheel_serves_the_dashboard_outside_the_checkout(open_page, tmp_path):
@@ -81,24 +87,29 @@ def test_wheel_serves_the_dashboard_outside_the_checkout(open_page, tmp_path):
         "dss_core",
         "uxo_dss",
     }
+    package = Path(paths["purelib"], "dss_core")
+    assert files_in(package) == files_in(ROOT / "dss_core") | {
+        Path("_dashboard", folder, path)
+        for folder in ("assets", "pages")
+        for path in files_in(ROOT / folder)
+    } | {Path("_dashboard/app.py")}
     # Borrow the dependencies. A path in a .pth file does not bring in the editable install.
     Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     with serving(
         tmp_path / "data", program=[Path(paths["scripts"], "uxo-dss")], cwd=tmp_path
     ) as address:
         page = open_page(address)
-        for path in PAGES[1:]:
-            page.goto(path)
-            expect(page.locator(".answer").first).to_be_visible(timeout=240_000)  # it compiles
-            expect(page.locator(".answer").first).to_have_css("border-left-width", "5px")
+        page.goto("/stop-dig")
+        expect(page.locator(".answer").first).to_have_css("border-left-width", "5px")
+        expect(page.locator("#stop-model .trace").first).to_be_attached()
         page.close()
 
 
-def test_a_cut_off_or_oversize_upload_stores_nothing(tmp_path):
+def test_a_cut_off_upload_stores_nothing(tmp_path):
     with serving(tmp_path) as address:
-        assert status(address, "POST", "/upload", **{"Content-Length": str(3 * 10**9)}) == 413
         connection = HTTPConnection(address.removeprefix("http://"))
-        connection.request("POST", "/upload?name=x", b"half", {"Content-Length": "1000"})
+        path = f"/upload?name=x&key={'0' * 32}&size=1000"
+        connection.request("POST", path, b"half", {"Content-Length": "1000"})
         connection.close()
         assert status(address, path="/healthz") == 200
     assert list(tmp_path.glob("uploads*/*")) == []

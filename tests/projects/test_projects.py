@@ -345,3 +345,21 @@ def test_an_acceptance_cannot_be_imported_past_a_signed_in_regulator(
     members.set_role(analyst, project, "regulator", "regulator")
     with pytest.raises(InputError, match="must sign in"):
         exchange.import_project(analyst, "back", back)
+
+
+@pytest.mark.parametrize("folder", ["", "North range/", "North range\\"])
+def test_an_export_that_was_unzipped_and_zipped_again(folder, tmp_path):
+    """Into a folder, as a Mac or Windows does it."""
+    with (
+        zipfile.ZipFile(FORMAT_1 / "project.zip") as sent,
+        zipfile.ZipFile(again := tmp_path / "again.zip", "w") as archive,
+    ):
+        archive.mkdir(f"{folder}files")
+        archive.writestr("__MACOSX/._project.json", b"attributes")
+        for name in sent.namelist():
+            archive.writestr(folder + name.replace("/", folder[-1:] or "/"), sent.read(name))
+    assert main(["verify", str(again)]) == 0
+    with zipfile.ZipFile(again, "a") as archive:
+        archive.writestr("copy/project.json", b"{}")
+    with pytest.raises(InputError, match="holds 2 files named"):
+        exchange.import_project(ANALYST, "again.zip", again)

@@ -10,9 +10,11 @@ import numpy as np
 import pytest
 from distributed import Client
 
+from dss_core import InputError
 from dss_core.forecast.formats.scenarios import write_scenario
 from dss_core.forecast.presets import EXAMPLE
 from dss_core.forecast.validation import MonteCarlo, run_chunk
+from dss_core.runtime import cluster as waiting
 from dss_core.runtime.executor import run_tasks
 
 
@@ -39,7 +41,7 @@ def cluster(tmp_path):
             stack.callback(process.kill)
             return process
 
-        start("scheduler", "--port", "0")
+        scheduler = start("scheduler", "--port", "0")
         workers = [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
         deadline = time.monotonic() + 60
         while (
@@ -49,13 +51,13 @@ def cluster(tmp_path):
         address = json.loads(card.read_text())["address"]
         with Client(address) as client:
             client.wait_for_workers(2, timeout=60)
-        yield address, workers
+        yield address, workers, scheduler
 
 
 def test_same_result_as_locally_even_when_a_worker_is_killed(
     cluster, command, data, monkeypatch, tmp_path
 ):
-    (address, workers), path = cluster, tmp_path / "scenario.toml"
+    (address, workers, _), path = cluster, tmp_path / "scenario.toml"
     path.write_text(write_scenario(EXAMPLE))
     chunks = MonteCarlo(EXAMPLE, 4000).chunks()
     local, local_area = (
@@ -76,3 +78,16 @@ def test_same_result_as_locally_even_when_a_worker_is_killed(
         if index == 3:
             workers[0].kill()
     assert workers[0].wait(5) != 0
+
+
+@pytest.mark.parametrize("lost", ["all its workers", "its scheduler"])
+def test_a_lost_cluster_is_named(cluster, monkeypatch, lost):
+    address, workers, scheduler = cluster
+    monkeypatch.setenv("UXO_DSS_SCHEDULER", address)
+    monkeypatch.setattr(waiting, "PATIENCE_S", 1)
+    results = run_tasks(time.sleep, [0.1] * 500)
+    next(results)
+    for process in workers if "workers" in lost else [scheduler]:
+        process.kill()
+    with pytest.raises(InputError, match=f"has lost {lost}"):
+        list(results)

@@ -14,11 +14,11 @@ from dss_core.emi.compiled_code import compiled_code_folder
 
 def _compiler(**options: bool) -> Callable[[Callable[..., Any]], Any]:
     def decorate(function: Callable[..., Any]) -> Any:
-        usual = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(compiled_code_folder())
+        usual, folder = numba.config.CACHE_DIR, compiled_code_folder()
+        numba.config.CACHE_DIR = str(folder)
         try:
             return numba.njit(
-                cache=True,
+                cache=folder is not None,
                 nogil=True,
                 error_model="numpy",
                 fastmath={"reassoc", "contract", "arcp", "nsz"},  # NaN must still compare as NaN
