@@ -4,7 +4,17 @@ import sys
 import tempfile
 from importlib import import_module
 
-SUITES = ("stop_dig", "buscar", "forecast", "inversion", "site", "projects", "pages", "load")
+SUITES = (
+    "stop_dig",
+    "buscar",
+    "forecast",
+    "inversion",
+    "site",
+    "projects",
+    "large_projects",
+    "pages",
+    "load",
+)
 
 if __name__ == "__main__":
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")

@@ -78,7 +78,7 @@ def _record(review: Review, today: Recomputed) -> dict[str, object]:
         "later_toi": review.later_toi,
         "withdrawn_toi": review.withdrawn_toi,
         "claim": review.submission.claim,
-        "today": today.verdict.assessment.claim if today.verdict else None,
+        "today": today.claim,
         "differences": [today.problem] if today.problem else difference_lines(today),
     }
 
@@ -90,7 +90,7 @@ def _tell(review: Review, today: Recomputed) -> None:
     lines = [f"As submitted: {summary(submission.claim)}"]
     if not today.is_reproduced:
         lines = [why_not_reproduced(submission, today), *lines]
-        if today.verdict:
-            lines += [f"Today: {summary(today.verdict.assessment.claim)}", *difference_lines(today)]
+        if today.claim:
+            lines += [f"Today: {summary(today.claim)}", *difference_lines(today)]
     for line in filter(None, [status_line(review), withdrawn_finds(review), *lines]):
         say(line, "  ")

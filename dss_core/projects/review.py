@@ -12,8 +12,9 @@ from dss_core.projects import rules, store, units
 from dss_core.projects.accounts import Actor
 from dss_core.projects.history import Comment, Decision, Entry, Project, Revision, Seed, Submission
 from dss_core.stopdig import uploaded
+from dss_core.stopdig.assessment import claim_of
 from dss_core.stopdig.changes import changes, since_digging_began
-from dss_core.stopdig.claim import Difference, differences
+from dss_core.stopdig.claim import Claim, Difference, differences
 from dss_core.stopdig.entry import ListVerdict, assess_list
 from dss_core.stopdig.settings import VALIDATION_DIGS, ValidationDraw
 from dss_core.stopdig.show.usability import OBJECTIVES
@@ -28,13 +29,12 @@ def freeze(project: Project, unit: str) -> Submission:
     entry, revision = project.latest(unit)
     settings = project.settings_for(unit)
     read = units.fresh_reader(partial(store.content, project))
-    verdict = assess_list(units.with_history(project, revision, read), settings)
     return Submission(
         revision_id=entry.id,
         revision=revision,
         settings=settings,
         version=__version__,
-        claim=verdict.assessment.claim,
+        claim=claim_of(units.with_history(project, revision, read).digs, settings),
         seen_revisions=tuple(each.id for each, _ in project.revisions(unit)),
     )
 
@@ -69,15 +69,21 @@ def _ask_if_accepted(project: Project, unit: str, consequence: str) -> None:
 
 @dataclass(frozen=True)
 class Recomputed:
-    """A submission by today's method. Without a verdict, `problem` says why it cannot be read."""
+    """A submission by today's method. Without a claim, `problem` says why it cannot be read."""
 
-    verdict: ListVerdict | None
+    claim: Claim | None
     differences: list[Difference]
     problem: str | None = None
+    assess: Callable[[], ListVerdict | None] = lambda: None
 
     @property
     def is_reproduced(self) -> bool:
-        return self.verdict is not None and not self.differences
+        return self.claim is not None and not self.differences
+
+    @cached_property
+    def verdict(self) -> ListVerdict | None:
+        """The whole assessment, which takes several times as long as the claim."""
+        return self.assess()
 
 
 @dataclass(frozen=True)
@@ -154,23 +160,25 @@ class Review:
     def today(self) -> Recomputed:
         """Through the cache, for a page to show."""
 
-        def assess() -> ListVerdict:
-            revision, read = self.submission.revision, units.cached_reader(self.project)
+        revision, read = self.submission.revision, units.cached_reader(self.project)
+        try:
             failed = units.with_history(self._as_submitted, revision, read).digs.seeds_failed_before
             spec = replace(units.spec_of(self.project, revision), seeds_failed_before=failed)
-            return uploaded.verdict(StopRequest(spec, self.submission.settings))
-
-        return self._compared(assess)
+            verdict = uploaded.verdict(StopRequest(spec, self.submission.settings))
+        except InputError as error:
+            return Recomputed(claim=None, differences=[], problem=str(error))
+        return self._compared(verdict.assessment.claim, lambda: verdict)
 
     def recompute(self) -> Recomputed:
         """Past every cache, from the database's bytes or those of an export."""
         read = units.fresh_reader(self.content or partial(store.content, self.project))
-        return self._compared(
-            lambda: assess_list(
-                units.with_history(self._as_submitted, self.submission.revision, read),
-                self.submission.settings,
-            )
-        )
+        settings = self.submission.settings
+        try:
+            file = units.with_history(self._as_submitted, self.submission.revision, read)
+            claim = claim_of(file.digs, settings)
+        except InputError as error:
+            return Recomputed(claim=None, differences=[], problem=str(error))
+        return self._compared(claim, lambda: assess_list(file, settings))
 
     def comment(self, actor: Actor, text: str) -> Entry:
         return store.append(actor, self.project.id, Comment(self.entry.id, text.strip()))
@@ -212,12 +220,8 @@ class Review:
         earlier = [e for e in self.project.entries if e.step < self.entry.step]
         return replace(self.project, entries=[e for e in earlier if e.id not in unseen])
 
-    def _compared(self, assess: Callable[[], ListVerdict]) -> Recomputed:
-        try:
-            verdict = assess()
-        except InputError as error:
-            return Recomputed(verdict=None, differences=[], problem=str(error))
-        return Recomputed(verdict, differences(self.submission.claim, verdict.assessment.claim))
+    def _compared(self, claim: Claim, assess: Callable[[], ListVerdict]) -> Recomputed:
+        return Recomputed(claim, differences(self.submission.claim, claim), assess=assess)
 
 
 def last_review(project: Project, unit: str) -> Review | None:

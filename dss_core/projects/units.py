@@ -148,6 +148,6 @@ def _changes(before: ListSpec, after: ListSpec) -> Changes:
 
 def _step(entry: Entry, request: StopRequest) -> Step:
     try:
-        return Step(entry, uploaded.assessment(request).claim)
+        return Step(entry, uploaded.claim(request.spec, request.settings))
     except InputError as error:  # an earlier version read what this one refuses to guess at
         return Step(entry, claim=None, problem=str(error))

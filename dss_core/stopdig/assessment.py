@@ -77,21 +77,49 @@ class Assessment:
         return plan.additional_digs * self.settings.cost_per_dig
 
 
-def assess(digs: DigList, settings: StopSettings) -> Assessment:
-    """The verdict, the published tests and the checklist, as docs/methods-stop-dig.md has them."""
+@dataclass(frozen=True)
+class _Decided:
+    """What the claim is made from."""
+
+    rule: StoppingRule
+    plan: Plan | None  # None where there is no verdict
+    by_synthetic_seeds: Plan | None
+    validation: ValidationResult | None
+    checks: dict[CheckName, Check]
+
+
+def claim_of(digs: DigList, settings: StopSettings) -> Claim:
+    """That of `assess`, without the curves and fits that take most of its time."""
+    return _claim(_decide(digs, settings), settings)
+
+
+def _decide(digs: DigList, settings: StopSettings) -> _Decided:
     validation, least_length = None, 0
     if settings.validation:
         validation = validation_result(digs, settings.validation, settings.confidence)
         digs = replace(digs, sampled=np.isin(np.arange(len(digs)), validation.sample))
         least_length = _length_past_validation_finds(digs, validation, settings)
-    rule = StoppingRule(digs, least_length=least_length)
-    queue = rule.queue
-    verdict = _verdict(rule, settings, least_length) if rule.exists and not digs.doubts else None
-    next_digs = queue.entries[: _how_many_next(queue, verdict, settings)]
+    rule, plan, by_synthetic_seeds = StoppingRule(digs, least_length=least_length), None, None
+    if rule.exists and not digs.doubts:
+        plan = rule.plan(settings.goal, settings.confidence)
+        if digs.synthetic_share is not None:
+            by_synthetic_seeds = _otherwise(rule, digs, settings, "as the seeds")
     checks = checklist(digs, settings, validation)
+    return _Decided(rule, plan, by_synthetic_seeds, validation, checks)
 
-    n_digs_left = _digs_left(queue, verdict.plan, settings, validation, checks) if verdict else None
-    claim = _claim(rule, settings, verdict, validation, checks, n_next_digs=len(next_digs))
+
+def _otherwise(
+    rule: StoppingRule, digs: DigList, settings: StopSettings, assumption: Assumption = "usual"
+) -> Plan | None:
+    other = StoppingRule(digs, assumption=assumption, least_length=rule.least_length)
+    return other.plan(settings.goal, settings.confidence) if other.exists else None
+
+
+def assess(digs: DigList, settings: StopSettings) -> Assessment:
+    """The verdict, the published tests and the checklist, as docs/methods-stop-dig.md has them."""
+    decided = _decide(digs, settings)
+    queue, claim = decided.rule.queue, _claim(decided, settings)
+    verdict = _verdict(decided, decided.plan, settings) if decided.plan else None
 
     labels = digs.toi[queue.is_clutter | (digs.toi & digs.ranked)]
     by_runs = fit_binormal(labels)
@@ -99,9 +127,9 @@ def assess(digs: DigList, settings: StopSettings) -> Assessment:
     length_at_goal = queue.length_after(verdict.plan.additional_digs) if verdict else 0
     return Assessment(
         settings=settings,
-        claim=replace(claim, n_digs_left=n_digs_left),
+        claim=claim,
         verdict=verdict,
-        next_digs=next_digs,
+        next_digs=queue.entries[: claim.n_next_digs],
         roc=empirical_roc(labels),
         clutter_dug=int(queue.clutter_within[queue.stop_point]),
         clutter_at_goal=int(queue.clutter_within[length_at_goal]) if verdict else None,
@@ -110,8 +138,8 @@ def assess(digs: DigList, settings: StopSettings) -> Assessment:
             published_tests(labels, by_order_statistics), queue, settings
         ),
         sample_sizes=_sample_sizes(queue, settings),
-        validation=validation,
-        checklist=checks,
+        validation=decided.validation,
+        checklist=decided.checks,
     )
 
 
@@ -125,13 +153,13 @@ def _length_past_validation_finds(
     return DigQueue(digs).length_with_clean_run(settings.clean_digs, after=int(finds[-1]) + 1)
 
 
-def _how_many_next(queue: DigQueue, verdict: Verdict | None, settings: StopSettings) -> int:
+def _how_many_next(queue: DigQueue, plan: Plan | None, settings: StopSettings) -> int:
     """What the verdict asks for, or else the checklist, so that work can always go on."""
     n_owed, last_toi = len(queue.owed), queue.length_to_last_toi
-    if verdict is None:
+    if plan is None:
         return max(queue.digs_through(last_toi + _FIRST_DIGS), n_owed + _FIRST_DIGS)
-    if verdict.plan.additional_digs:
-        return verdict.plan.additional_digs
+    if plan.additional_digs:
+        return plan.additional_digs
     return queue.digs_through(queue.length_with_clean_run(settings.clean_digs, last_toi))
 
 
@@ -162,22 +190,17 @@ def _digs_left(
     return n_in_order + min(settings.validation_digs, len(rest))
 
 
-def _verdict(rule: StoppingRule, settings: StopSettings, least_length: int) -> Verdict:
+def _verdict(decided: _Decided, plan: Plan, settings: StopSettings) -> Verdict:
+    rule, digs = decided.rule, decided.rule.queue.digs
     goal, confidence, n_undug = settings.goal, settings.confidence, len(rule.queue.entries)
-    plan = rule.plan(goal, confidence)
     with_seeds = [reading for reading in rule.readings if reading.seeds]
     without_seeds = [reading for reading in rule.readings if not reading.seeds]
     labelled = [reading for reading in rule.readings if reading.labelled]
     has_labels = len(labelled) < len(rule.readings)
 
-    def otherwise(digs: DigList, assumption: Assumption = "usual") -> Plan | None:
-        other = StoppingRule(digs, assumption=assumption, least_length=least_length)
-        return other.plan(goal, confidence) if other.exists else None
-
-    digs, by_synthetic_seeds, by_ranks = rule.queue.digs, None, None
+    by_ranks = None
     if digs.synthetic_share is not None:
-        by_synthetic_seeds = otherwise(digs, "as the seeds")
-        by_ranks = otherwise(replace(digs, synthetic_share=None))
+        by_ranks = _otherwise(rule, replace(digs, synthetic_share=None), settings)
 
     to_the_end, to_the_goal = np.linspace(0, n_undug, 60), np.linspace(0, plan.additional_digs, 25)
     further = np.unique(np.r_[to_the_end, to_the_goal, len(rule.queue.owed)].astype(np.int64))
@@ -188,8 +211,8 @@ def _verdict(rule: StoppingRule, settings: StopSettings, least_length: int) -> V
         with_seeds=rule.plan(goal, confidence, with_seeds) if without_seeds else plan,
         without_seeds=rule.plan(goal, confidence, without_seeds) if without_seeds else None,
         as_labelled=rule.plan(goal, confidence, labelled) if has_labels else None,
-        with_outliers=otherwise(digs, "outliers") or plan,
-        by_synthetic_seeds=by_synthetic_seeds,
+        with_outliers=_otherwise(rule, digs, settings, "outliers") or plan,
+        by_synthetic_seeds=decided.by_synthetic_seeds,
         by_ranks=by_ranks,
         other_goals=[rule.plan(other, confidence) for other in _USUAL_GOALS if other != goal],
         further_digs=further,
@@ -198,16 +221,9 @@ def _verdict(rule: StoppingRule, settings: StopSettings, least_length: int) -> V
     )
 
 
-def _claim(
-    rule: StoppingRule,
-    settings: StopSettings,
-    verdict: Verdict | None,
-    validation: ValidationResult | None,
-    checks: dict[CheckName, Check],
-    *,
-    n_next_digs: int,
-) -> Claim:
-    queue, digs, plan = rule.queue, rule.queue.digs, verdict.plan if verdict else None
+def _claim(decided: _Decided, settings: StopSettings) -> Claim:
+    plan, validation, checks = decided.plan, decided.validation, decided.checks
+    queue, digs = decided.rule.queue, decided.rule.queue.digs
     decision: Decision = "no verdict"
     foreign_types = checks["library"].names if "library" in checks else ()
     if plan:
@@ -229,7 +245,7 @@ def _claim(
         n_toi=int(digs.toi.sum()),
         n_seeds=int(np.sum(digs.seed & digs.toi)),
         n_gaps=len(digs.gaps),
-        n_next_digs=n_next_digs,
+        n_next_digs=min(_how_many_next(queue, plan, settings), len(queue.entries)),
         stop_rank=digs.rank_at(queue.stop_point),
         deep_find_rank=int(deep_finds[-1]) if len(deep_finds) and queue.n_skipped else None,
         sample=_sample_claim(validation) if validation else None,
@@ -239,22 +255,23 @@ def _claim(
         doubts=digs.doubts,
         whole_list=digs.whole_list,
         stated_anomalies=digs.stated_anomalies,
-        analyst_stop=_at_analyst_stop(digs, settings) if verdict else None,
-        synthetic=_synthetic_claim(digs, verdict),
-        seeds_refuted=rule.seeds_refuted,
+        analyst_stop=_at_analyst_stop(digs, settings) if plan else None,
+        synthetic=_synthetic_claim(digs, decided.by_synthetic_seeds),
+        seeds_refuted=decided.rule.seeds_refuted,
+        n_digs_left=_digs_left(queue, plan, settings, validation, checks) if plan else None,
         foreign_types=foreign_types,
     )
 
 
-def _synthetic_claim(digs: DigList, verdict: Verdict | None) -> SyntheticClaim | None:
-    if digs.synthetic_share is None or verdict is None or verdict.by_synthetic_seeds is None:
+def _synthetic_claim(digs: DigList, by_them_alone: Plan | None) -> SyntheticClaim | None:
+    if digs.synthetic_share is None or by_them_alone is None:
         return None
     is_late = digs.toi & (digs.synthetic_share < LATE_SHARE)
     return SyntheticClaim(
         basis=digs.synthetic_basis,
         n_late_munitions=int(np.sum(is_late & ~digs.seed)),
         n_late_seeds=int(np.sum(is_late & digs.seed)),
-        confidence_by_them_alone=verdict.by_synthetic_seeds.confidence_now,
+        confidence_by_them_alone=by_them_alone.confidence_now,
     )
 
 

@@ -47,7 +47,8 @@ class Changes:
 
 def changes(before: DigList, after: DigList, reasons: Mapping[str, str] = {}) -> Changes:
     """`reasons` are the analyst's, by ID, for the overrides that `after` has gained."""
-    was = IdIndex(before.ids).places_of(after.ids)
+    has_same_ids = before.ids == after.ids  # as most revisions have, and then this is far quicker
+    was = np.arange(len(after)) if has_same_ids else IdIndex(before.ids).places_of(after.ids)
     kept = was >= 0
     old_outcome = np.where(kept, before.outcome[was], Outcome.UNKNOWN)
     old_result, new_result = before.results()[was], after.results()

@@ -51,8 +51,8 @@ class StoppingRule:
     def __init__(
         self, digs: DigList, *, assumption: Assumption = "usual", least_length: int = 0
     ) -> None:
-        self.queue = DigQueue(digs)
-        self._least_length = max(least_length, _length_past_the_finds(self.queue))
+        self.queue, self.least_length = DigQueue(digs), least_length
+        self._must_reach = max(least_length, _length_past_the_finds(self.queue))
         queues = [(True, self.queue, np.arange(len(digs)))]
         if restored := digs.unlabelled():
             queues.append((False, DigQueue(restored[0]), restored[1]))
@@ -79,10 +79,10 @@ class StoppingRule:
         queue, readings = self.queue, readings or self.readings
         now = min(reading.outlook.confidence(goal) for reading in readings)
         may_stop = all(reading.outlook.queue.may_stop for reading in readings) and queue.may_stop
-        if now >= confidence and may_stop and self._least_length <= queue.stop_point:
+        if now >= confidence and may_stop and self._must_reach <= queue.stop_point:
             return Plan(goal, now, queue.digs.rank_at(queue.stop_point), additional_digs=0)
         lengths = [self._length_needed(reading, goal, confidence) for reading in readings]
-        length = queue.whole_tie(max(queue.stop_point, self._least_length, *lengths))
+        length = queue.whole_tie(max(queue.stop_point, self._must_reach, *lengths))
         return Plan(goal, now, queue.digs.rank_at(length), queue.digs_through(length))
 
     def confidence(self, goal: Goal, further_digs: int = 0) -> float:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from dss_core.errors import InputError
 from dss_core.runtime.cache import cached
 from dss_core.runtime.uploads import Upload
-from dss_core.stopdig.assessment import Assessment
+from dss_core.stopdig.assessment import Assessment, claim_of
+from dss_core.stopdig.claim import Claim
 from dss_core.stopdig.entry import ListVerdict, assess_list
 from dss_core.stopdig.formats import layout as layouts
 from dss_core.stopdig.formats.choices import FileChoices, ReadChoices
@@ -98,6 +99,11 @@ def assessment(request: StopRequest) -> Assessment:
     return assess_list(dig_file(request.spec), request.settings, as_of=request.as_of).assessment
 
 
+@cached
+def claim(spec: ListSpec, settings: StopSettings) -> Claim:
+    return claim_of(dig_file(spec).digs, settings)
+
+
 def verdict(request: StopRequest) -> ListVerdict:
     return ListVerdict(dig_file(request.spec), assessment(request), request.as_of)
 
@@ -124,4 +130,5 @@ def _layout(files: tuple[Upload, ...], choices: ReadChoices) -> Layout:
 def _dig_file(files: tuple[Upload, ...], choices: ReadChoices, register: Upload | None) -> DigFile:
     sources = [_source(each) for each in files or [None]]
     planted = register.source() if register else None
-    return build_dig_list(sources, _tables(files, choices), _layout(files, choices), planted)
+    tables = _tables(files, choices)
+    return build_dig_list(sources, tables, layouts.understand(tables, choices), planted)

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
 from itertools import islice, pairwise, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -97,6 +98,7 @@ def plain(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
 
 
+@lru_cache(4096)
 def header_key(header: str) -> str:
     """A header without its unit, spacing or case: 'Easting (m)' becomes 'easting'."""
     return plain(re.sub(r"[(\[][^()\[\]]*[)\]]", "", header)).replace(" ", "")
@@ -124,19 +126,22 @@ def read_table(
 def _read_text(source: Source, count_known: Callable[[list[str]], int], max_rows: int) -> Table:
     text = source.text()
 
+    head = text[:100_000]
+
+    @cache
     def header_with(mark: str) -> tuple[Merit, int]:
         rows: list[Row] = []
         with suppress(InputError):  # the wrong separator, or the cut, can unmatch a quotation mark
-            rows.extend(islice(split(source.name, text[:100_000], mark), _HEADER_SEARCH_ROWS))
+            rows.extend(islice(split(source.name, head, mark), _HEADER_SEARCH_ROWS))
         return _find_header(rows, count_known)
 
-    headers = {mark: header_with(mark) for mark in SEPARATORS + SPACES}
-    known = {mark: merit[0] for mark, (merit, _) in headers.items()}
-    separator = max(SEPARATORS, key=lambda mark: headers[mark][0])
-    if known[separator] < 2 <= known[SPACES] and headers[separator][0][1] < 2:
+    absent = [mark for mark in SEPARATORS if mark not in head]  # these all read it alike
+    marks = [mark for mark in SEPARATORS if mark not in absent[1:]]
+    separator = max(marks, key=lambda mark: header_with(mark)[0])
+    if max(header_with(separator)[0]) < 2 <= header_with(SPACES)[0][0]:
         separator = SPACES
     rows = split(source.name, text, separator)
-    return _collect(source.name, rows, headers[separator][1], max_rows, separator)
+    return _collect(source.name, rows, header_with(separator)[1], max_rows, separator)
 
 
 def _read_workbook(

@@ -4,6 +4,7 @@ Calamine allocates each sheet's whole rectangle, with a copy of the text in ever
 the process if it cannot. So a small file is measured before it is opened.
 """
 
+import io
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ _MAX_UNPACKED_BYTES = 400_000_000
 _MAX_GRID_CELLS = 15_000_000
 _MAX_TEXT_BYTES = 100_000_000
 _LONG_TEXT_BYTES = 100
+_WIDE_GAP = 100  # empty columns
 
 # References of cells that hold something, right of column Z or below row 99,999.
 _FAR_COLUMN = re.compile(rb"""r=["']([A-Za-z]{2,})\d+["'][^<>/]*>""")
@@ -37,17 +39,26 @@ class SheetFacts:
     merged: list[tuple[Cell, Cell]] = field(default_factory=list)  # first and last cell; ODS only
 
 
-def inspect(name: str, archive: ZipFile, max_rows: int) -> dict[str, SheetFacts]:
-    """Refuse an XLSX or ODS file that is past the limits, and return facts on its sheets."""
-    if sum(part.file_size for part in archive.infolist()) > _MAX_UNPACKED_BYTES:
-        raise InputError(
-            f"{name} unpacks to more than {_MAX_UNPACKED_BYTES // 10**6} MB, which is the limit. "
-            "Save the table as CSV."
-        )
-    size = _Size(name, max_rows)
-    if "content.xml" in archive.namelist():
-        return _inspect_ods(archive, size)
-    return _inspect_xlsx(archive, size)
+def inspect(name: str, content: bytes, max_rows: int) -> tuple[bytes, dict[str, SheetFacts]]:
+    """Refuse an XLSX or ODS file past the limits. Returns it fit to open, and its sheets' facts."""
+    with ZipFile(io.BytesIO(content)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > _MAX_UNPACKED_BYTES:
+            raise InputError(
+                f"{name} unpacks to more than {_MAX_UNPACKED_BYTES // 10**6} MB, which is the "
+                "limit. Save the table as CSV."
+            )
+        size = _Size(name, max_rows)
+        if "content.xml" in archive.namelist():
+            return content, _inspect_ods(archive, size)
+        facts, narrowed = _inspect_xlsx(archive, size)
+        return _with_parts(archive, narrowed) if narrowed else content, facts
+
+
+def _with_parts(archive: ZipFile, replaced: dict[str, bytes]) -> bytes:
+    with ZipFile(content := io.BytesIO(), "w") as copy:
+        for part in dict.fromkeys(archive.namelist()):
+            copy.writestr(part, replaced.get(part) or archive.read(part))
+    return content.getvalue()
 
 
 @dataclass
@@ -78,18 +89,22 @@ class _Size:
             )
 
 
-def _inspect_xlsx(archive: ZipFile, size: _Size) -> dict[str, SheetFacts]:
+def _inspect_xlsx(archive: ZipFile, size: _Size) -> tuple[dict[str, SheetFacts], dict[str, bytes]]:
+    """The facts, and each sheet that had to be narrowed."""
     workbook = archive.read("xl/workbook.xml")
     names, long_texts = _sheet_names(archive, workbook), _long_texts(archive)
     # Programs that write formulas without calculating them set this flag, and store 0 or nothing.
     may_be_uncalculated = re.search(rb'fullCalcOnLoad="(1|true)"', workbook)
-    facts = {}
+    facts, narrowed = {}, {}
     for part in archive.namelist():
         xml = archive.read(part)
         if b"sheetData" not in xml:
             continue
         far_row = max(map(int, _FAR_ROW.findall(xml)), default=0)
-        far_column = max(map(_column_number, set(_FAR_COLUMN.findall(xml))), default=0)
+        columns = _without_wide_gaps({*map(_column_number, set(_FAR_COLUMN.findall(xml)))})
+        if any(old != new for old, new in columns.items()):
+            xml = narrowed[part] = _renumbered(xml, columns)
+        far_column = max(columns.values(), default=0)
         if far_row or far_column:
             height = far_row or max(map(int, _NEAR_ROW.findall(xml)), default=0)
             size.add_sheet(height, max(far_column, 26))
@@ -98,7 +113,27 @@ def _inspect_xlsx(archive: ZipFile, size: _Size) -> dict[str, SheetFacts]:
             size.add_text(sum(length * uses[index] for index, length in long_texts.items()))
         if may_be_uncalculated and b"<f" in xml:
             facts[names.get(PurePosixPath(part).name, "")] = SheetFacts(_uncalculated(xml))
-    return facts
+    return facts, narrowed
+
+
+def _without_wide_gaps(far_columns: set[int]) -> dict[int, int]:
+    """A new number for each column, so that a stray cell far to the right costs one column."""
+    numbers, before, closed = {}, 26, 0
+    for column in sorted(far_columns):
+        if column - before > _WIDE_GAP:
+            closed += column - before - 1
+        numbers[column], before = column - closed, column
+    return numbers
+
+
+def _renumbered(xml: bytes, columns: dict[int, int]) -> bytes:
+    from xlsxwriter.utility import xl_col_to_name  # noqa: PLC0415  (slow to import)
+
+    def moved(cell: re.Match[bytes]) -> bytes:
+        letters = xl_col_to_name(columns[_column_number(cell[1])] - 1).encode()
+        return cell[0].replace(cell[1], letters, 1)
+
+    return _FAR_COLUMN.sub(moved, xml)
 
 
 def _sheet_names(archive: ZipFile, workbook: bytes) -> dict[str, str]:

@@ -81,10 +81,9 @@ class Sheet:
 
 def read_sheets(name: str, content: bytes, max_rows: int) -> dict[str, Sheet]:
     with _reading(name):
-        facts = {}
+        facts: dict[str, SheetFacts] = {}
         if content.startswith(_ZIP):
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                facts = inspect(name, archive, max_rows)
+            content, facts = inspect(name, content, max_rows)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     sheets = {
         about.name: Sheet(

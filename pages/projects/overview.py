@@ -3,8 +3,7 @@
 from dash import Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 
-from dss_core.projects import opening, review, units
-from dss_core.projects.history import Project
+from dss_core.projects import opening
 from dss_core.projects.show import units as view
 from pages._ui.blocks import card
 from pages._ui.saving import PROJECT
@@ -24,7 +23,7 @@ def show_project(project_id: str | None, _: object) -> list[Component]:
     if project.is_archived:
         text = "This project is archived, and cannot be changed. “Name and members” brings it back."
         shown.append(html.P(text, className="warning"))
-    if states := [_state(project, name) for name in project.units]:
+    if states := view.unit_states(project):
         return [*shown, card(view.answer(project.name, states)), card(view.units(states))]
     how: list[str | Component] = [
         "This project has no dig list yet. Open one in ",
@@ -32,9 +31,3 @@ def show_project(project_id: str | None, _: object) -> list[Component]:
         ", then choose “Save to a project”.",
     ]
     return [*shown, html.P(how)]
-
-
-def _state(project: Project, unit: str) -> view.UnitState:
-    is_in_conflict = len(project.lineage(unit).heads) > 1
-    claim = None if is_in_conflict else units.latest_step(project, unit).claim
-    return view.UnitState(unit, claim, review.unit_status(project, unit), is_in_conflict)

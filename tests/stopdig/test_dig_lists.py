@@ -159,8 +159,10 @@ def test_workbooks():
         read(workbook(rows, rows))
     with pytest.raises(InputError, match=r"'#REF!'.*row 3"):
         read(workbook(rows, D3="#REF!"))
+    beside_strays = read(workbook(rows, AB3="x", XFC3="y", XFD2="Notes"))
+    assert (beside_strays.digs.ids, beside_strays.table.columns["Notes"]) == (["7"], [""])
     with pytest.raises(InputError, match="stray cells"):
-        read(workbook(rows, XFD90000="x"))
+        read(workbook(rows, CA400000="x"))
     with pytest.raises(InputError, match="not a complete XLSX"):
         read(workbook(rows)[:-300])
 

@@ -8,8 +8,9 @@ import numpy as np
 from dss_core.display.blocks import GREY, Answer, Axis, Chart, Figure, Listing, Marked, Series, Tone
 from dss_core.display.phrases import count, percent, sentence
 from dss_core.errors import name_all, name_some
-from dss_core.projects.review import IN_CONFLICT
-from dss_core.projects.units import Step
+from dss_core.projects.history import Project
+from dss_core.projects.review import IN_CONFLICT, unit_status
+from dss_core.projects.units import Step, latest_step
 from dss_core.stopdig.changes import Changes
 from dss_core.stopdig.claim import Claim
 from dss_core.stopdig.show.wording import confidence
@@ -32,6 +33,15 @@ class UnitState:
     claim: Claim | None  # of its latest revision, if that can be read
     review: str
     is_in_conflict: bool = False  # then it has no claim
+
+
+def unit_states(project: Project) -> list[UnitState]:
+    def state(unit: str) -> UnitState:
+        is_in_conflict = len(project.lineage(unit).heads) > 1
+        claim = None if is_in_conflict else latest_step(project, unit).claim
+        return UnitState(unit, claim, unit_status(project, unit), is_in_conflict)
+
+    return [*map(state, project.units)]
 
 
 def answer(name: str, states: Sequence[UnitState]) -> Answer:

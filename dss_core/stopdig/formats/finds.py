@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -54,8 +55,7 @@ def recovered_in(
 
 def typed(each: Recovered, entry: int, library: Sequence[str], planted: Sequence[str]) -> Find:
     """`planted` are the types of the registered seeds at this anomaly, which need no library."""
-    foreign = foreign_type(item=each.item, result=each.result, library=[*library, *planted])
-    kind = foreign or known_type(f"{each.item}; {each.result}", [*library, *planted]) or ""
+    kind, foreign = _type_of(each.item, each.result, (*library, *planted))
     return Find(
         entry=entry,
         item=each.item or (each.result if kind else ""),
@@ -63,3 +63,10 @@ def typed(each: Recovered, entry: int, library: Sequence[str], planted: Sequence
         kind=kind,
         is_foreign=bool(library and foreign and not each.is_seed),
     )
+
+
+@lru_cache(1024)
+def _type_of(item: str, result: str, known: tuple[str, ...]) -> tuple[str, bool]:
+    """And whether it is none of those that are known."""
+    foreign = foreign_type(item=item, result=result, library=known)
+    return foreign or known_type(f"{item}; {result}", known) or "", bool(foreign)
