@@ -5,15 +5,8 @@ import tempfile
 from importlib import import_module
 
 SUITES = (
-    "stop_dig",
-    "buscar",
-    "forecast",
-    "inversion",
-    "site",
-    "projects",
-    "large_projects",
-    "pages",
-    "load",
+    *("stop_dig", "buscar", "forecast", "inversion", "site", "workbench"),
+    *("projects", "large_projects", "pages", "load"),
 )
 
 if __name__ == "__main__":

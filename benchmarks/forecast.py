@@ -38,6 +38,11 @@ HARDEST = Scenario(
     noise="noisy",
     neighbours=Neighbours(0.5, (0.1, 0.4), count=2),
 )
+TEN_TIMES = replace(
+    EXAMPLE,
+    toi=tuple(replace(each, count=10 * each.count) for each in EXAMPLE.toi),
+    clutter=tuple(replace(each, count=10 * each.count) for each in EXAMPLE.clutter),
+)
 _EDITS = count(1)
 
 
@@ -65,7 +70,11 @@ def run():
         peer,
         "geoana",
     )
-    for name, site in (("the example", EXAMPLE), ("nine classes in noisy ground", HARDEST)):
+    for name, site in (
+        ("the example", EXAMPLE),
+        ("ten times it", TEN_TIMES),
+        ("nine classes in noisy ground", HARDEST),
+    ):
         for features in ("classifier", "L123"):
             scenario = replace(site, features=features)
             for stage, at_once, target in (("first", True, 0.3), ("whole", False, 10)):

@@ -1,6 +1,6 @@
 """The classifier's forecast against rehearsals, on scenarios that it was not fitted to.
 
-Takes about 45 minutes on two cores.
+Takes about 35 minutes on two cores.
 """
 
 import json
@@ -69,7 +69,7 @@ def compare(outcomes):
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--projects", type=int, default=8, help="for each scenario")
+    parser.add_argument("--projects", type=int, default=6, help="for each scenario")
     parser.add_argument("--keep", type=Path, metavar="FOLDER")
     args = parser.parse_args()
     seeds = range(FIRST_SEED, FIRST_SEED + SCENARIOS)

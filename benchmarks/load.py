@@ -13,14 +13,14 @@ import numpy as np
 import requests
 
 from benchmarks.timing import report
-from tests.serving import chromium, serving
+from tests.serving import chromium, serving, tab
 
 USERS, SECONDS = 20, 60
 ACTIONS = (
     ("/stop-dig", "Cost of a dig"),
     ("/scenario", "A dig"),
     ("/roc", "Cost of a dig"),
-    ("/stop-dig", "Clean digs past the last TOI"),
+    ("/stop-dig", "Clean digs"),
 )
 MARK = "123457"
 
@@ -34,6 +34,8 @@ def record(page, path, label):
         if "_dash-update-component" in request.url:
             sent.append(request.post_data)
 
+    if label == "Clean digs":
+        tab(page, "Checklist and validation digs")
     page.on("request", note)
     page.get_by_label(label, exact=True).fill(MARK)
     page.wait_for_timeout(5000)
@@ -78,5 +80,5 @@ def run():
     report(
         f"95th percentile of {len(times)} callbacks under load; {sum(errors)} errors",
         np.quantile(times, 0.95),
-        1,
+        0.5,
     )

@@ -14,11 +14,24 @@ PAGES = {
     "Scenario design": "#scenario-answer .answer",
     "Monte Carlo": "#monte-carlo-results .answer",
     "Site difficulty": "#site-answer .answer",
+    "Classification": "#site-ranking .answer",
     "Stop-dig": "#stop-answer .answer",
     "Projects": "#project-overview .answer",
     "Review": "#review-record .answer",
     "ROC explorer": "#roc-answer .answer",
 }
+
+EDIT = """async (field, n) => {
+  await new Promise((resume) => setTimeout(resume, 4000));
+  const start = performance.now();
+  field.focus();
+  field.select();
+  document.execCommand("insertText", false, n);
+  while (!document.querySelector(".answer").textContent.includes(`all ${n + 40} TOI`)) {
+    await new Promise(requestAnimationFrame);
+  }
+  return (performance.now() - start) / 1000;
+}"""
 
 
 def until(page, action, selector, text=""):
@@ -52,12 +65,9 @@ def run():
                     report(f"{title} to its answer, {visit}", until(page, link.click, selector), 1)
             page.goto("/scenario")
             page.wait_for_timeout(4000)
-            count = page.get_by_label("Count").first
-            moves = [
-                until(page, partial(count.fill, str(n)), ".answer", f"all {n + 40} TOI")
-                for n in range(61, 66)
-            ]
-            report("Scenario control to redrawn forecast", statistics.median(moves), 0.4)
+            count = page.get_by_label("Count").first.element_handle()
+            moves = [count.evaluate(EDIT, n) for n in range(61, 68)]
+            report("An edit to its first forecast", statistics.median(moves), 0.3)
             page.goto("/stop-dig")
             page.wait_for_timeout(2000)
             for n, target in ((2500, 1), (100_000, 5)):

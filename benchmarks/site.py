@@ -11,13 +11,18 @@ from dss_core.forecast.presets import EXAMPLE
 from dss_core.forecast.simulated_site import SimulatedSite
 
 
-def timed(n, suffix):
+def write_site(n, path):
     """A field-like survey with 5% TOI."""
     n_toi = n // 20
     toi = tuple(replace(each, count=each.count * n_toi // 100) for each in EXAMPLE.toi)
     scenario = replace(EXAMPLE, clutter=(replace(EXAMPLE.clutter[0], count=n - n_toi),), toi=toi)
+    write_soundings(SimulatedSite.of(scenario, n), path)
+    return path
+
+
+def timed(n, suffix):
     with tempfile.TemporaryDirectory() as folder:
-        write_soundings(SimulatedSite.of(scenario, n), path := Path(folder, f"site.{suffix}"))
+        path = write_site(n, Path(folder, f"site.{suffix}"))
         return command("difficulty", path, "--dig-list", Path(folder, "list.csv"))
 
 

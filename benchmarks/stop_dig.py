@@ -22,7 +22,7 @@ suppressMessages(library(ordinal))
 d <- read.csv(file("stdin")); d$run <- factor(d$run, ordered = TRUE)
 fit <- function() clm(run ~ toi, scale = ~ toi, weights = n, data = d, link = "probit")
 m <- fit(); b <- exp(-m$zeta)
-cat(median(replicate(3, system.time(fit())[["elapsed"]])), -m$beta * b, b)
+cat(system.time(fit())[["elapsed"]], -m$beta * b, b)
 """
 
 
@@ -45,9 +45,17 @@ def list_file(folder, n, suffix="csv"):
 
 
 def against_r(n):
-    labels, task = labels_of(n), f"Binormal fit by runs, {n:,} rows"
+    """The list with the median ratio, of seven. The peer struggles on some."""
+    task = f"Binormal fit by runs, {n:,} rows"
     if not shutil.which("Rscript"):
         return skip(task, "install R and its package ordinal (Debian: r-cran-ordinal)")
+    sites = [Site(n // 15, n - n // 15, a, 0.8) for a in np.linspace(2.2, 3.4, 7)]
+    times = [both_fits(site.draw(np.random.default_rng(seed))) for seed, site in enumerate(sites)]
+    return report(task, *sorted(times, key=lambda each: each[1] / each[0])[3], "ordinal::clm")
+
+
+def both_fits(labels):
+    """Our seconds and the peer's."""
     clutter, toi = run_counts(labels)
     runs = io.StringIO()
     np.savetxt(
@@ -64,7 +72,7 @@ def against_r(n):
     peer, a, b = map(float, printed.stdout.split())
     fit = fit_binormal(labels)
     assert np.allclose([fit.a, fit.b], [a, b], atol=2e-3), (fit, a, b)
-    return report(task, seconds(lambda: fit_binormal(labels), 21), peer, "ordinal::clm")
+    return seconds(lambda: fit_binormal(labels), 21), peer
 
 
 def run():

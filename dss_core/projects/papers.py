@@ -1,19 +1,16 @@
 """Joining two versions' quality records, so that a save drops nobody's seeds, finds or reasons."""
 
-import io
 from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
-from dss_core.runtime import uploads
 from dss_core.stopdig import uploaded
-from dss_core.stopdig.formats.sheets import FOUND_DEPTH, FOUND_ITEM
 from dss_core.stopdig.ids import IdIndex
 from dss_core.stopdig.joining import is_same_list
 from dss_core.stopdig.uploaded import ListSpec
+from dss_core.stopdig.usability import Find
 from dss_core.survey.formats.record import read_record
-from dss_core.tables.writing import to_csv
 
 T = TypeVar("T")
 
@@ -64,30 +61,33 @@ def _joined_by_key(base: dict[str, T], mine: dict[str, T], theirs: dict[str, T])
     return {key: value for key, value in each.items() if value is not None}
 
 
-def with_finds_of(spec: ListSpec, other: ListSpec) -> ListSpec:
-    """With the types that the other version gives for TOI whose own rows name none.
+def with_finds_of(spec: ListSpec, other: ListSpec, base: ListSpec | None) -> ListSpec:
+    """With the types of find, and the undetected seeds, that only the other version reports.
 
-    A type that is not in the library withholds a stop, so it must not be lost in a join.
+    Either withholds a stop, so it must not be lost in a join. One that `base` had was taken out on
+    purpose, and comes back only to a hole that has no other type.
     """
     ours, theirs = uploaded.dig_file(spec), uploaded.dig_file(other)
-    is_typed = np.isin(np.arange(len(ours.digs)), [each.entry for each in ours.finds if each.item])
+    seen = [each.safeguards for each in (ours, *map(uploaded.dig_file, filter(None, [base])))]
     finds = [each for each in theirs.finds if each.item]
     entries = IdIndex(ours.digs.ids).places_of([theirs.digs.ids[each.entry] for each in finds])
-    is_wanted, results = ours.digs.toi & ~is_typed, ours.digs.results()
+    described, results = {each.entry for each in ours.finds if each.item}, ours.digs.results()
+
+    def is_wanted(find: Find, at: int) -> bool:
+        name = ours.digs.ids[at]
+        is_new = find.kind and not any(each.has_find(name, find.kind) for each in seen)
+        return bool(ours.digs.toi[at] and (is_new or at not in described))
+
+    known_seeds = {seed.name for each in seen for seed in each.seeds}
     rows = [
-        (
-            f"'{ours.digs.ids[at]}",
-            results[at],
-            each.item,
-            None if np.isnan(each.depth_m) else each.depth_m,
-        )
-        for each, at in zip(finds, entries.tolist(), strict=True)
-        if at >= 0 and is_wanted[at]
+        uploaded.row_of(ours, replace(find, entry=at), str(results[at]))
+        for find, at in zip(finds, entries.tolist(), strict=True)
+        if at >= 0 and is_wanted(find, at)
+    ] + [
+        (seed.name, "seed", "", None)
+        for seed in theirs.seeds
+        if not seed.kind and seed.name not in known_seeds  # in the results, and in no register
     ]
-    if not rows:
+    if not (joined := uploaded.results_file("joined finds.csv", rows)):
         return spec
-    table = dict(
-        zip(("id", "result", FOUND_ITEM, FOUND_DEPTH), zip(*rows, strict=True), strict=True)
-    )
-    longer = spec.with_results(uploads.store("joined finds.csv", io.BytesIO(to_csv(table))))
-    return replace(longer, choices=spec.choices)
+    return replace(spec.with_results(joined), choices=spec.choices)

@@ -38,6 +38,7 @@ class Clashes:
     lost_toi: list[str] = field(default_factory=list)
     n_lost: int = 0  # results that the new revision has no place for, the TOI among them
     disputes: list[Dispute] = field(default_factory=list)
+    lost_safeguards: list[str] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return self != Clashes()
@@ -155,7 +156,8 @@ def _joined_with(
         # Against a withdrawn revision, its own results count as taken back, and not as mine.
         base = began_from if began_from in lineage.withdrawn else lineage.common_base(head, seen)
         began = spec_at(base) if base else None
-        found = join(_readable(began) if began else None, saved, mine, mine_stands=mine_stands)
+        at_first = _readable(began) if began else None
+        found = join(at_first, saved, mine, mine_stands=mine_stands)
         clashes.rankings_clash |= found.rankings_clash
         clashes.disputes += found.disputes
         clashes.lost_toi += [name for name, result in found.lost.items() if result in TOI_RESULTS]
@@ -165,9 +167,11 @@ def _joined_with(
         other = spec if found.carries_saved else theirs
         carried = with_papers_of_both(carried, mine=spec, theirs=theirs, base=began)
         spec = _with_results(carried, found.results, is_vouched_for=is_vouched_for)
-        spec = with_finds_of(spec, other)
+        spec = with_finds_of(spec, other, None if at_first is None else began)
         n_joined += len(found.results)
-        now = uploaded.dig_file(spec).digs
+        joined = uploaded.dig_file(spec)
+        now = joined.digs
+        clashes.lost_safeguards += uploaded.dig_file(theirs).safeguards.lost_in(joined.safeguards)
         clashes.n_lost += _n_not_taken(found.results, now)
         if len(now) != len(saved):
             clashes.sizes = len(saved), len(now)

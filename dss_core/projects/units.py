@@ -138,12 +138,17 @@ def changes_between(before: ListSpec, after: ListSpec) -> Changes | None:
 @cached
 def _changes(before: ListSpec, after: ListSpec) -> Changes:
     old, new = uploaded.dig_file(before), uploaded.dig_file(after)
-    if not (old.predicted and new.predicted):
-        return changes(old.digs, new.digs)
-    was, now = old.predicted, new.predicted
-    reasons = {name: why for name, why in now.overrides.items() if why != was.overrides.get(name)}
-    gained = tuple(name for name in now.library if name not in was.library)
-    return replace(changes(old.digs, new.digs, reasons), library_gained=gained)
+    reasons, gained = {}, tuple[str, ...]()
+    if (was := old.predicted) and (now := new.predicted):
+        reasons = {at: why for at, why in now.overrides.items() if why != was.overrides.get(at)}
+        gained = tuple(name for name in now.library if name not in was.library)
+    old_seeds = {seed.name for seed in old.seeds}
+    return replace(
+        changes(old.digs, new.digs, reasons),
+        library_gained=gained,
+        seeds_gained=tuple(seed.name for seed in new.seeds if seed.name not in old_seeds),
+        lost_safeguards=tuple(old.safeguards.lost_in(new.safeguards)),
+    )
 
 
 def _step(entry: Entry, request: StopRequest) -> Step:

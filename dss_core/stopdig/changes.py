@@ -33,6 +33,8 @@ class Changes:
     moved_stop: tuple[int | None, int | None] | None  # the analyst's, after digging began
     reasons: dict[str, str]  # for the anomalies that the analyst has newly overridden
     library_gained: tuple[str, ...] = ()
+    seeds_gained: tuple[str, ...] = ()
+    lost_safeguards: tuple[str, ...] = ()
 
     @property
     def needs_explaining(self) -> bool:
@@ -42,6 +44,7 @@ class Changes:
             or self.changed_results
             or self.reranked
             or self.moved_stop
+            or self.lost_safeguards
         )
 
 

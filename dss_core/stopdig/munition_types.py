@@ -4,7 +4,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-_CALIBRE = re.compile(r"(?<![\w.,])(\d+(?:[.,]\d+)?)[ -]?(mm|in(?:ch)?|\"|lbs?)(?![a-z])")
+_CALIBRE = re.compile(r"(?<![\w.])(?<!\d,)(\d+(?:[.,]\d+)?)[ -]?(mm|in(?:ch)?|\"|lbs?)(?![a-z])")
+_SHARES_A_UNIT = re.compile(r"(?<![\w.])(\d{2,3})/(?=\d{2,3} ?mm)")  # as in 105/37mm
+_BETWEEN_PARTS = re.compile(r"[;&+]|,(?!\d)| and ", re.I)
+_HAVE_NO_CALIBRE = {"grenade", "mine", "landmine", "bomb", "bomblet", "submunition"}
 _WORD = re.compile(r"[^\W_]+(?:\.\d\w*)?")
 _ENTRY_OF_A_TYPE = re.compile(r" \(.*\)$| × [\d.]+$")  # as in "37mm (A-12)" and "37mm × 0.9"
 _SAYS_NO_TYPE = {
@@ -20,7 +23,8 @@ def _spelt_alike(text: str) -> str:
         unit = {"m": "mm", "l": "lb"}.get(found[2][0], "in")
         return f" {found[1].replace(',', '.')}{unit} "
 
-    return _CALIBRE.sub(calibre, unicodedata.normalize("NFKC", text).casefold())
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return _CALIBRE.sub(calibre, _SHARES_A_UNIT.sub(r"\1mm ", plain))
 
 
 def _calibres(text: str) -> list[str]:
@@ -44,18 +48,29 @@ def known_type(text: str, library: Sequence[str]) -> str | None:
     return max(by_words, key=len, default=None) or next(iter(by_calibre), None)
 
 
-def foreign_type(*, item: str, result: str, library: Sequence[str]) -> str | None:
-    """A type that the find names and the library lacks.
+def foreign_types_in(*, item: str, result: str, library: Sequence[str]) -> list[str]:
+    """The types that the find names and the library lacks.
 
     A result such as "UXO - 105mm" names one only by its calibre. An item's own words name one too.
     """
     text = f"{item}; {result}"
-    calibres = [*dict.fromkeys(_calibres(text))]
-    if known_type(text, library) and len(calibres) <= 1:
-        return None
-    if calibres:
-        return next((each for each in calibres if not known_type(each, library)), None)
-    return item.strip() if _words(item) - _SAYS_NO_TYPE else None
+    calibres, is_known = [*dict.fromkeys(_calibres(text))], known_type(text, library)
+    if not (calibres or is_known):
+        return [item.strip()] if _words(item) - _SAYS_NO_TYPE else []
+    without_a_calibre = [
+        part.strip()
+        for part in _BETWEEN_PARTS.split(item)
+        if {word.removesuffix("s") for word in _words(part)} & _HAVE_NO_CALIBRE
+        and not _calibres(part)
+    ]
+    named = without_a_calibre if is_known and len(calibres) <= 1 else calibres + without_a_calibre
+    return [each for each in named if not known_type(each, library)]
+
+
+def cannot_be(seed_type: str, text: str) -> bool:
+    """Whether a find's words give it a calibre in millimetres, and nothing of this seed's."""
+    has_calibre = any(each.endswith("mm") for each in _calibres(text))
+    return has_calibre and not _words(text) & {"seed", "inert", *_words(seed_type)}
 
 
 def is_same_type(first: str, second: str) -> bool:

@@ -1,11 +1,15 @@
 """The entry point behind the cache, for lists that a page or a project holds as uploads."""
 
+import io
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from dss_core.errors import InputError
 from dss_core.runtime.cache import cached
-from dss_core.runtime.uploads import Upload
+from dss_core.runtime.uploads import Upload, store
 from dss_core.stopdig.assessment import Assessment, claim_of
 from dss_core.stopdig.claim import Claim
 from dss_core.stopdig.entry import ListVerdict, assess_list
@@ -13,10 +17,15 @@ from dss_core.stopdig.formats import layout as layouts
 from dss_core.stopdig.formats.choices import FileChoices, ReadChoices
 from dss_core.stopdig.formats.dig_file import DigFile, build_dig_list
 from dss_core.stopdig.formats.example import example_dig_list
+from dss_core.stopdig.formats.sheets import FOUND_DEPTH, FOUND_ITEM
 from dss_core.stopdig.formats.understood import Layout
 from dss_core.stopdig.settings import StopSettings
+from dss_core.stopdig.usability import Find
 from dss_core.tables.reading import MAX_ROWS, Source, Table
 from dss_core.tables.workbooks import is_workbook, read_sheets
+from dss_core.tables.writing import to_csv
+
+ResultRow = tuple[str, str, str, float | None]  # ID, result, item and depth
 
 
 @dataclass(frozen=True)
@@ -48,8 +57,12 @@ class ListSpec:
 
     def ranked_again(self, listed: Upload, ranking: Upload) -> "ListSpec":
         """With a new list of the same anomalies. The results, and all that was said, stay."""
-        choices = self.choices.with_file(0, FileChoices())
-        return replace(self, files=(listed, *self.files[1:]), choices=choices, ranking=ranking)
+        alone = ListSpec(self.files[:1], replace(self.choices, files=self.choices.files[:1]))
+        in_the_list = results_file("results from the earlier list.csv", _rows_dug(dig_file(alone)))
+        new = (listed, *filter(None, [in_the_list]))
+        told = (*(FileChoices() for _ in new), *self.choices.files[1:])
+        choices = replace(self.choices, files=told)
+        return replace(self, files=(*new, *self.files[1:]), choices=choices, ranking=ranking)
 
     def without(self, index: int) -> "ListSpec":
         if index == 0:
@@ -64,6 +77,31 @@ class StopRequest:
     spec: ListSpec
     settings: StopSettings
     as_of: int | None = None
+
+
+def row_of(file: DigFile, find: Find, result: str) -> ResultRow:
+    """A munition beside a seed must not be read back as that seed."""
+    depth_m = None if np.isnan(find.depth_m) else find.depth_m
+    return file.digs.ids[find.entry], "TOI" if find.is_foreign else result, find.item, depth_m
+
+
+def results_file(name: str, rows: Sequence[ResultRow]) -> Upload | None:
+    if not rows:
+        return None
+    ids, *others = zip(*rows, strict=True)
+    as_text = [f"'{each}" for each in ids]  # so that 1.10 is never taken for 1.1
+    columns = dict(zip(("id", "result", FOUND_ITEM, FOUND_DEPTH), [as_text, *others], strict=True))
+    return store(name, io.BytesIO(to_csv(columns)))
+
+
+def _rows_dug(file: DigFile) -> list[ResultRow]:
+    digs, results = file.digs, file.digs.results().tolist()
+    found = {each.entry for each in file.finds}
+    rest = [at for at in np.flatnonzero(digs.dug).tolist() if at not in found]
+    return [
+        *(row_of(file, each, results[each.entry]) for each in file.finds),
+        *((digs.ids[at], results[at], "", None) for at in rest),
+    ]
 
 
 def table(spec: ListSpec, index: int = 0) -> Table:

@@ -24,6 +24,7 @@ _WIDE_GAP = 100  # empty columns
 
 # References of cells that hold something, right of column Z or below row 99,999.
 _FAR_COLUMN = re.compile(rb"""r=["']([A-Za-z]{2,})\d+["'][^<>/]*>""")
+_FAR_MERGE = re.compile(rb"""mergeCell ref=["'][A-Za-z]{2}""")
 _FAR_ROW = re.compile(rb"""r=["'][A-Za-z]+(\d{6,12})\d*["'][^<>/]*>""")
 _NEAR_ROW = re.compile(rb"""r=["'][A-Za-z]+(\d{1,5})["']""")
 _SHARED_TEXT_USE = re.compile(rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d{1,9})<""")
@@ -101,7 +102,9 @@ def _inspect_xlsx(archive: ZipFile, size: _Size) -> tuple[dict[str, SheetFacts],
         if b"sheetData" not in xml:
             continue
         far_row = max(map(int, _FAR_ROW.findall(xml)), default=0)
-        columns = _without_wide_gaps({*map(_column_number, set(_FAR_COLUMN.findall(xml)))})
+        columns = {each: each for each in map(_column_number, set(_FAR_COLUMN.findall(xml)))}
+        if columns and not _FAR_MERGE.search(xml):  # a merged cell would be left behind
+            columns = _without_wide_gaps({*columns})
         if any(old != new for old, new in columns.items()):
             xml = narrowed[part] = _renumbered(xml, columns)
         far_column = max(columns.values(), default=0)

@@ -116,8 +116,10 @@ def is_ranked_from(listed: ListSpec, spec: SiteSpec) -> bool:
 
 def digs_so_far(spec: SiteSpec, in_stop_dig: ListSpec) -> DigFile | None:
     """Stop-dig's, if its list is of this site, or else the results that were added here."""
-    if is_ranked_from(in_stop_dig, spec) and len(in_stop_dig.files) > 1:
-        return uploaded.dig_file(in_stop_dig)
+    if is_ranked_from(in_stop_dig, spec):
+        file = uploaded.dig_file(in_stop_dig)
+        if file.digs.dug.any():
+            return file
     if spec.results is None:
         return None
     return uploaded.dig_file(ListSpec((_list_file(spec), spec.results)))

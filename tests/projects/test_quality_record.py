@@ -17,6 +17,8 @@ from dss_core.projects import exchange, rankings, review, saving, store, units
 from dss_core.projects.accounts import Actor
 from dss_core.projects.history import Revision, SavedScenario
 from dss_core.projects.opening import open_review
+from dss_core.projects.show.changes import save_question
+from dss_core.projects.show.units import revisions
 from dss_core.runtime import uploads
 from dss_core.stopdig import uploaded
 from dss_core.stopdig.formats.choices import Correction
@@ -70,6 +72,76 @@ def test_two_saves_from_one_revision_keep_each_ones_papers(project, ranked):
     file = uploaded.dig_file(units.spec_of(store.open_project(ANALYST, project), joined))
     assert sorted(each.item for each in file.finds) == ["105mm", "81mm"]
     assert next(each.depth_m for each in file.finds if each.item == "105mm") == 0.3
+
+
+@pytest.fixture
+def begun(project):
+    """Saves changes to one first revision, in which A1 is a 37mm and A2 a seed's anomaly."""
+    rows = "".join(f"A{n},{n},{5 * n},0,{'37mm' * (n == 1)}\n" for n in range(1, 41))
+    spec = ListSpec(
+        files=(
+            stored("list.csv", f"id,rank,easting,northing,ranked_library\n{rows}"),
+            stored("first.csv", "id,result,item\nA1,UXO,37mm\nA2,UXO,"),
+        ),
+        register=stored("seeds.csv", "seed,type,easting,northing\nQC-1,Small ISO,10,0"),
+    )
+    first = saving.save_revision(ANALYST, project, "North", spec).id
+
+    def save(changed, **more):
+        entry = saving.save_revision(ANALYST, project, "North", changed, began_from=first, **more)
+        return uploaded.dig_file(units.spec_of(store.open_project(ANALYST, project), entry.event))
+
+    return spec, save
+
+
+@pytest.mark.parametrize("row", ["A1,UXO,105mm", "A2,UXO,105mm", "QA-1,seed,"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_what_withholds_a_stop_survives_a_join(begun, row, order):
+    spec, save = begun
+    texts = [f"id,result,item\n{row}", "id,result\nA9,frag"]
+    alone = uploaded.dig_file(spec.with_results(stored("a.csv", texts[0]))).safeguards
+    *_, joined = [save(spec.with_results(stored("a.csv", text))) for text in texts[::order]]
+    assert alone.foreign_finds or len(alone.seeds) == 2
+    assert (joined.safeguards.foreign_finds, alone.lost_in(joined.safeguards)) == (
+        alone.foreign_finds,
+        [],
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lost"),
+    [
+        ("QC-1", "QC-2", "the seed QC-1"),
+        ("ISO,10", "ISO,15", "the place of the seed QC-1"),
+        ("ranked_library", "remark", "the list's library"),
+    ],
+)
+def test_it_is_dropped_only_when_asked_and_the_history_says_so(begun, project, old, new, lost):
+    spec, save = begun
+
+    def edited(upload):
+        return stored(upload.name, upload.source().text().replace(old, new))
+
+    changed = replace(spec, files=(*map(edited, spec.files),), register=edited(spec.register))
+    with pytest.raises(saving.SaveQuestion) as asked:
+        save(changed)
+    assert f"The record would lose {lost}." in save_question(asked.value)
+    save(changed, consent=saving.Consent(tuple(each.id for each in asked.value.heads)))
+    steps = units.unit_history(store.open_project(ANALYST, project), "North")
+    assert steps[-1].needs_explaining
+    assert f"DROPPED from the record: {lost}." in revisions(steps).rows[-1][-1]
+
+
+def test_ranking_again_keeps_results_that_were_typed_into_the_list():
+    header = "id,rank,result,found_item,found_depth_m,ranked_library\n"
+    dug = stored("a.csv", f"{header}A,1,UXO,105mm,0.3,37mm\nB,2,no find,,,\nC,3,,,,\nD,4,,,,")
+    fresh = stored("b.csv", f"{header}D,1,,,,37mm\nC,2,,,,\nB,3,,,,\nA,4,,,,")
+    spec = ListSpec((dug, stored("c.csv", "id,result\nC,frag")))
+    file = uploaded.dig_file(spec.ranked_again(fresh, stored("record.json", "{}")))
+    assert file.digs.results().tolist() == ["unknown", "clutter", "no contact", "TOI"]
+    assert [(each.item, each.depth_m, each.is_foreign) for each in file.finds] == [
+        ("105mm", 0.3, True)
+    ]
 
 
 def test_verify_repeats_a_ranking_from_its_soundings_and_no_others(

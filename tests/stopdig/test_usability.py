@@ -10,7 +10,7 @@ from serving import pdf_text
 from dss_core import InputError, StopSettings, assess_list, read_dig_list
 from dss_core.stopdig.changes import changes
 from dss_core.stopdig.dig_list import DigList
-from dss_core.stopdig.munition_types import foreign_type
+from dss_core.stopdig.munition_types import foreign_types_in
 from dss_core.stopdig.reordering import out_of_order
 
 N, N_TOI, N_DUG = 1200, 60, 800
@@ -62,13 +62,21 @@ def failures(result):
         ("", "UXO - 105mm", "105mm"),
         ("137mm", "UXO", "137mm"),
         ("37mm and 60 mm", "UXO", "60mm"),
+        ("", "UXO,105mm", "105mm"),
+        ("37mm,105mm", "UXO", "105mm"),
+        ("105/37mm", "UXO", "105mm"),
+        ("105mm and 155mm", "UXO", "105mm | 155mm"),
+        ("37mm; hand grenade", "UXO", "hand grenade"),
+        ("Mk 2 grenade, 37 mm deep", "UXO", "Mk 2 grenade"),
+        ("Projectile, 37mm, M63, fired", "UXO", None),
         ("Medium ISO", "TOI", "Medium ISO"),
         ("Mk 2 grenade", "UXO", "Mk 2 grenade"),
     ],
 )
 def test_a_finds_type_is_told_from_its_words(item, result, foreign):
     library = ["37mm (A7)", "ISO Small", "2.36-in"]
-    assert foreign_type(item=item, result=result, library=library) == foreign
+    found = foreign_types_in(item=item, result=result, library=library)
+    assert (" | ".join(found) or None) == foreign
 
 
 def test_a_type_that_the_library_lacks_withholds_the_stop_until_it_is_added_or_excused():
@@ -84,6 +92,7 @@ def test_a_type_that_the_library_lacks_withholds_the_stop_until_it_is_added_or_e
     assert not verdict(found, excused_types={"81mm": "Another type."}).may_stop
     with pytest.raises(InputError, match="reason"):
         verdict(found, excused_types={"105mm": " "})
+    assert not verdict(results(A7="105mm and 155mm"), excused_types={"105mm": "Carried."}).may_stop
     added = ranking().replace("37mm | ISO Small", "37mm | ISO Small | 105mm")
     assert verdict(found, added).may_stop
 
@@ -117,6 +126,7 @@ def test_a_field_sheets_predicted_depth_is_not_read_as_recovered():
     assert np.isnan(finds["A7"])
 
 
+WITH_SEEDS = results(A3="Small ISO", A4="ISO Small, 25 mm pipe")
 REGISTER = pd.DataFrame(
     {
         "Seed ID": ["QC-1", "QC-2", "QA-1", "QA-2"],
@@ -130,7 +140,7 @@ REGISTER = pd.DataFrame(
 
 
 def test_each_planted_seed_is_reported_and_an_undetected_one_fails():
-    result = verdict(seeds=REGISTER)
+    result = verdict(WITH_SEEDS, seeds=REGISTER)
     seeds = result.seeds().set_index("seed")
     assert seeds["detected"].tolist() == [True, True, False, False]  # QA-2's hole held clutter
     first = seeds.loc["QC-1"]
@@ -140,9 +150,12 @@ def test_each_planted_seed_is_reported_and_an_undetected_one_fails():
     assert failures(result) == {"seeds_detected": ["QA-1", "QA-2"], "seed_depth": ["QC-2"]}
     assert not result.may_stop
 
-    assert verdict(seeds=REGISTER[:2]).may_stop
+    assert verdict(WITH_SEEDS, seeds=REGISTER[:2]).may_stop
+    beside_a_munition = verdict(results(A3="Small ISO", A4="37mm"), seeds=REGISTER[:2])
+    assert failures(beside_a_munition) == {"seeds_detected": ["QC-2"]}
     strict = StopSettings(validation_digs=0, seed_radius_m=0.2)
-    assert failures(verdict(settings=strict, seeds=REGISTER[:1])) == {"seeds_detected": ["QC-1"]}
+    too_far = verdict(WITH_SEEDS, settings=strict, seeds=REGISTER[:1])
+    assert failures(too_far) == {"seeds_detected": ["QC-1"]}
 
 
 def test_a_registered_seed_that_is_undug_is_owed_and_fails_if_it_ranks_late():
@@ -185,7 +198,7 @@ def test_only_anomalies_left_in_the_ground_need_a_good_sounding(command, tmp_pat
     assert failures(verdict(table=table)) == expected
 
     table.to_csv(listed := tmp_path / "list.csv", index=False)
-    results().to_csv(found := tmp_path / "found.csv", index=False)
+    WITH_SEEDS.to_csv(found := tmp_path / "found.csv", index=False)
     REGISTER.to_csv(register := tmp_path / "seeds.csv", index=False)
     record = command(
         *("stop-dig", listed, "--results", found, "--seeds", register, "--max-offset", 0.6),

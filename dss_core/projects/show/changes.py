@@ -22,6 +22,8 @@ def save_question(question: SaveQuestion) -> list[str]:
         lines.append(f"The unit would lose {count(clashes.n_lost, 'result')}.")
     if clashes.lost_toi:
         lines.append(f"These TOI would be dropped: {name_all(clashes.lost_toi)}.")
+    if clashes.lost_safeguards:
+        lines.append(f"The record would lose {name_all(clashes.lost_safeguards)}.")
     if clashes.disputes:
         lines.append("Some results disagree. Tick where yours is right; elsewhere theirs stands.")
     return lines

@@ -169,18 +169,21 @@ def _what_changed(step: Step, number: int) -> str:
 
 def _describe(change: Changes) -> str:
     unexplained = [name for name in change.reranked if name not in change.reasons]
-    lists = {
+    lists: dict[str, Sequence[str]] = {
         "Results changed": [f"{c.id} ({c.before} to {c.after})" for c in change.changed_results],
         "Re-ranked after digging began": unexplained,
         "Added, already dug": change.inserted,
         "Removed": change.removed,
         "New TOI": change.new_toi,
         "Added": change.added,
+        "Planted seeds added": change.seeds_gained,
     }
     sentences = [f"{title}: {name_some(ids)}." for title, ids in lists.items() if ids]
     sentences[:0] = [f"{name} was {why.rstrip('.')}." for name, why in change.reasons.items()]
     if change.library_gained:
         sentences.insert(0, f"Ranked again, with {name_all(change.library_gained)} in the library.")
+    if change.lost_safeguards:
+        sentences.insert(0, f"DROPPED from the record: {name_all(change.lost_safeguards)}.")
     if change.dropped_toi:
         sentences.insert(0, f"TOI DROPPED: {name_all(change.dropped_toi)}.")
     if change.moved_stop:

@@ -18,6 +18,7 @@ from dss_core.stopdig.formats.ranks import absent_ranks, read_ranks, stand_in_id
 from dss_core.stopdig.formats.register import read_register
 from dss_core.stopdig.formats.results import FileEffect, join_results, questions_on
 from dss_core.stopdig.formats.understood import Layout, Question
+from dss_core.stopdig.safeguards import Safeguards
 from dss_core.stopdig.usability import Find, PlantedSeed, Predictions
 from dss_core.tables.numbers import is_dummy, read_numbers, refuse_cells
 from dss_core.tables.reading import Source, Table
@@ -46,6 +47,16 @@ class DigFile:
     def with_failed_seeds(self, ids: tuple[str, ...]) -> "DigFile":
         """With what only a project's history can know."""
         return replace(self, digs=replace(self.digs, seeds_failed_before=ids))
+
+    @property
+    def safeguards(self) -> Safeguards:
+        ids, typed = self.digs.ids, [each for each in self.finds if each.kind]
+        return Safeguards(
+            states_library=self.predicted is not None,
+            seeds=self.seeds,
+            finds=[(ids[each.entry], each.kind) for each in typed],
+            foreign_finds=[(ids[each.entry], each.kind) for each in typed if each.is_foreign],
+        )
 
     def __repr__(self) -> str:
         return f"DigFile({self.source.name!r}: {self.digs.dug.sum()} of {len(self.digs)} dug)"

@@ -9,7 +9,7 @@ import numpy as np
 from dss_core.arrays import Ints
 from dss_core.errors import InputError
 from dss_core.stopdig.formats.understood import FileLayout
-from dss_core.stopdig.munition_types import foreign_type, known_type
+from dss_core.stopdig.munition_types import foreign_types_in, known_type
 from dss_core.stopdig.usability import Find
 from dss_core.tables.numbers import read_metres
 from dss_core.tables.reading import Table
@@ -53,20 +53,25 @@ def recovered_in(
         )
 
 
-def typed(each: Recovered, entry: int, library: Sequence[str], planted: Sequence[str]) -> Find:
+def typed(
+    each: Recovered, entry: int, library: Sequence[str], planted: Sequence[str]
+) -> list[Find]:
     """`planted` are the types of the registered seeds at this anomaly, which need no library."""
-    kind, foreign = _type_of(each.item, each.result, (*library, *planted))
-    return Find(
-        entry=entry,
-        item=each.item or (each.result if kind else ""),
-        depth_m=each.depth_m,
-        kind=kind,
-        is_foreign=bool(library and foreign and not each.is_seed),
-    )
+    kinds, are_foreign = _types_of(each.item, each.result, (*library, *planted))
+    return [
+        Find(
+            entry=entry,
+            item=each.item or (each.result if kind else ""),
+            depth_m=each.depth_m,
+            kind=kind,
+            is_foreign=bool(library and are_foreign and not each.is_seed),
+        )
+        for kind in kinds
+    ]
 
 
 @lru_cache(1024)
-def _type_of(item: str, result: str, known: tuple[str, ...]) -> tuple[str, bool]:
-    """And whether it is none of those that are known."""
-    foreign = foreign_type(item=item, result=result, library=known)
-    return foreign or known_type(f"{item}; {result}", known) or "", bool(foreign)
+def _types_of(item: str, result: str, known: tuple[str, ...]) -> tuple[Sequence[str], bool]:
+    """And whether they are none of those that are known."""
+    foreign = foreign_types_in(item=item, result=result, library=known)
+    return foreign or [known_type(f"{item}; {result}", known) or ""], bool(foreign)

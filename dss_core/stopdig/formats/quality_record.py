@@ -10,7 +10,7 @@ from dss_core.stopdig.dig_list import DigList, Outcome
 from dss_core.stopdig.formats.finds import Recovered, typed
 from dss_core.stopdig.formats.results import Results
 from dss_core.stopdig.ids import IdIndex
-from dss_core.stopdig.munition_types import is_same_type
+from dss_core.stopdig.munition_types import cannot_be, is_same_type
 from dss_core.stopdig.usability import Find, PlantedSeed
 
 
@@ -19,18 +19,29 @@ def mark_seeds(
 ) -> list[tuple[PlantedSeed, float]]:
     """Mark each seed's anomaly in `results`, and return all seeds with their flags' distances.
 
-    A hole that held only clutter was of something else, so the seed beside it is undetected. So is
-    one that the results report and the list lacks.
+    A hole that held only clutter, or only another munition, was of something else, so the seed
+    beside it is undetected. So is one that the results report and the list lacks.
     """
+    held: dict[int, list[Recovered]] = {}
+    for each in results.recovered if registered else ():
+        held.setdefault(each.row, []).append(each)
+
+    def held_something_else(row: int, seed: PlantedSeed) -> bool:
+        others = [
+            not each.is_seed and cannot_be(seed.kind, f"{each.item}; {each.result}")
+            for each in held.get(row, ())
+        ]
+        return bool(results.outcome[row] == Outcome.CLUTTER or (others and all(others)))
+
     seeds = []
     for seed, distance_m in registered:
-        if seed.entry is not None and results.outcome[seed.entry] == Outcome.CLUTTER:
+        if seed.entry is not None and held_something_else(seed.entry, seed):
             seeds.append((replace(seed, entry=None), np.inf))
             continue
         if seed.entry is not None:
             results.marked_seed[seed.entry] = True
         seeds.append((seed, distance_m))
-    unlisted = [*dict.fromkeys(results.unlisted_seeds)]
+    unlisted = [*dict.fromkeys(name.removeprefix("'") for name in results.unlisted_seeds)]
     is_new = IdIndex([seed.name for seed, _ in seeds]).places_of(unlisted) < 0
     return seeds + [
         (PlantedSeed(name, kind="", owner="", place_m=(np.nan, np.nan), depth_m=np.nan), np.inf)
@@ -56,12 +67,10 @@ def finds_of(
     by_hole: dict[int, dict[str, Find]] = {}
     for each in recovered:
         if is_toi[entry := int(entry_of_row[each.row])]:
-            find, hole = (
-                typed(each, entry, library, planted.get(entry, ())),
-                by_hole.setdefault(entry, {}),
-            )
-            if find.kind not in hole or not np.isnan(find.depth_m) or find.is_foreign:
-                hole[find.kind] = find
+            hole = by_hole.setdefault(entry, {})
+            for find in typed(each, entry, library, planted.get(entry, ())):
+                if find.kind not in hole or not np.isnan(find.depth_m) or find.is_foreign:
+                    hole[find.kind] = find
     return [
         find
         for entry in sorted(by_hole)

@@ -115,7 +115,7 @@ class AnomalyView:
             if seen.decays:
                 which = [
                     f"Object {OBJECT[source] + 1} of {MODEL[source] + 1}",
-                    f"{-z_m:.2f} m deep, {np.hypot(x_m, y_m):.2f} m off",
+                    f"{-z_m:z.2f} m deep, {np.hypot(x_m, y_m):.2f} m off",
                 ]
             matches = [f"{names[i][:18]}: {self._misfits[source, i]:.2g}" for i in items]
             return "\n".join([*which, *matches])

@@ -1,0 +1,57 @@
+"""Classification through page, command and Python, at the usual size and well past ten times it."""
+
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.pages import until
+from benchmarks.site import write_site
+from benchmarks.timing import command, report, seconds
+from dss_core import analyse_survey, read_survey
+from tests.serving import chromium, serving, settled, upload
+
+STEP = """async () => {
+  const heading = () => document.querySelector("#site-anomaly h2").textContent;
+  const [before, start] = [heading(), performance.now()];
+  document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "j", bubbles: true }));
+  while (heading() === before) await new Promise(requestAnimationFrame);
+  for (const picture of document.querySelectorAll("#site-anomaly img")) await picture.decode();
+  await new Promise(requestAnimationFrame);
+  return (performance.now() - start) / 1000;
+}"""
+
+
+def on_the_page(page, path, n):
+    page.set_default_timeout(900_000)
+    page.goto("/classification")
+    settled(page)
+    start = time.perf_counter()
+    upload(page, "site-upload", path)
+    page.get_by_text(f"{n:,} soundings are read").wait_for()
+    for job in ("site-inversion", "site-seeding"):
+        page.click(f"#{job}-start")
+    page.locator("#site-ranking").get_by_text("Proposed stop").wait_for()
+    report(f"Upload to a ranking on the page, {n:,} soundings", time.perf_counter() - start)
+
+    page.locator("#site-anomaly h2").wait_for()
+    page.wait_for_timeout(5000)
+    steps = [(page.evaluate(STEP), page.wait_for_timeout(500))[0] for _ in range(15)]
+    report(f"Step to the next anomaly, of {n:,}", statistics.median(steps), 0.2)
+    page.fill("#decide-rank", "40")
+    page.fill("#decide-reason", "Beside a crater")
+    moved = until(page, lambda: page.click("#decide-move"), "#site-anomaly h2", "rank 40 of")
+    report(f"Move an anomaly, of {n:,}", moved, 1)
+
+
+def run():
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+        path = write_site(1200, Path(folder, "usual.h5"))
+        taken = seconds(lambda: analyse_survey(read_survey(path)).dig_list(), 1, warm=False)
+        report("`analyse_survey`, 1,200 soundings", taken, 12)
+        taken, _ = command("classify", path, "--dig-list", Path(folder, "list.csv"))
+        report("`classify --dig-list`, 1,200 soundings", taken, 12)
+        with serving(Path(folder, "data")) as address:
+            for n in (1200, 25_000):
+                with browser.new_page(base_url=address) as page:
+                    on_the_page(page, write_site(n, Path(folder, f"{n}.h5")), n)
