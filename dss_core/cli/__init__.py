@@ -1,5 +1,6 @@
 """The `uxo-dss` command. Each command's module is imported only when it runs."""
 
+import gc
 import io
 import os
 import re
@@ -29,6 +30,8 @@ _COMMANDS = {
     "verify": "recompute the submissions in a project file",
     "users": "manage the accounts of a shared server",
 }
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's 700, collecting slows imports and long tables
 
 
 class _Parser(ArgumentParser):
@@ -69,6 +72,7 @@ def _with_values_attached(words: list[str]) -> list[str]:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words.insert(0, "serve")

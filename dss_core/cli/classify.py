@@ -72,6 +72,11 @@ def add_options(parser: ArgumentParser) -> None:
             metavar="N",
             help=f"{setting.label} ({usual})",
         )
+    add(
+        "--new-soundings",
+        action="store_true",
+        help="FILE has the new measurements, and takes the place of the record's soundings",
+    )
     add("--polarizabilities", type=Path, metavar="FILE", help="write them, as .csv or .xlsx")
 
 
@@ -86,6 +91,12 @@ def run(args: Namespace) -> None:
     )
     limits = StopSettings(**{name: getattr(args, name) for name in _LIMITS})
     recipe = _recipe(args, kept.recipe if kept else Recipe(soundings=Upload.of(args.file)))
+    if args.new_soundings:
+        recipe = replace(recipe, soundings=Upload.of(args.file))
+    elif kept:
+        recipe.check_soundings(
+            args.file, hint=" If flags were measured again, give --new-soundings."
+        )
     with limited_to(args.workers):
         wait_for_kernels()
         work = workup_of(recipe, args.file, run=showing_progress("Inverting"))

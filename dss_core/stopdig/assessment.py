@@ -296,7 +296,8 @@ def _at_analyst_stop(digs: DigList, settings: StopSettings) -> AnalystStop | Non
     if n_later_toi > settings.goal.most_left(int(np.sum(digs.toi & before & ~digs.seed))):
         return AnalystStop(rank, confidence=0.0, n_later_toi=n_later_toi)
     then = digs.knowing_only(before)
-    to_be_dug = before & ~digs.dug & ~digs.seed & (np.arange(len(digs)) >= digs.stop_point)
+    is_no_gap = ~digs.ranked | (np.arange(len(digs)) >= digs.stop_point)
+    to_be_dug = before & ~digs.dug & ~digs.seed & is_no_gap
     rule = StoppingRule(
         replace(then, outcome=np.where(to_be_dug, Outcome.CLUTTER, then.outcome), sampled=None)
     )

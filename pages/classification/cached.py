@@ -11,7 +11,7 @@ import numpy as np
 from dss_core.classify.classifier import Seeding
 from dss_core.classify.seeds import SeedBatch, fit_batch
 from dss_core.classify.sources import Sources
-from dss_core.errors import InputError
+from dss_core.errors import InputError, name_some
 from dss_core.runtime import uploads
 from dss_core.runtime.cache import cached, held
 from dss_core.runtime.executor import run_briefly
@@ -111,7 +111,20 @@ def is_ranked_from(listed: ListSpec, spec: SiteSpec) -> bool:
     """Whether a list in Stop-dig came from these soundings."""
     if not (listed.ranking and listed.ranking.exists()):
         return False
-    return read_record(listed.ranking.source()).recipe.soundings.sha256 == spec.file.sha256
+    ranked = read_record(listed.ranking.source()).recipe.soundings
+    return ranked.sha256 in (spec.file.sha256, *spec.earlier_files)
+
+
+def measured_again(spec: SiteSpec, file: Upload) -> SiteSpec:
+    """With another file of the same anomalies. The settings and decisions stay."""
+    after = replace(spec, file=file, earlier_files=(*spec.earlier_files, spec.file.sha256))
+    old, new = ({*site.survey_of(each).ids} for each in (spec, after))
+    if old != new:
+        raise InputError(
+            f"{file.name} must hold all the anomalies of {spec.file.name}, and no others, but they "
+            f"differ in {name_some(sorted(old ^ new))}."
+        )
+    return after
 
 
 def digs_so_far(spec: SiteSpec, in_stop_dig: ListSpec) -> DigFile | None:

@@ -10,6 +10,7 @@ from dash import ALL, Input, Output, State, callback, html, no_update, set_props
 from dash.development.base_component import Component
 
 from dss_core.errors import InputError, name_some
+from dss_core.stopdig.formats.dig_file import DigFile
 from dss_core.stopdig.ids import IdIndex
 from dss_core.stopdig.munition_types import known_type
 from dss_core.survey.decisions import LONGEST_NAME, Action, Addition, Decisions, Override
@@ -121,17 +122,30 @@ def _decide(data: object, change: Callable[[Decisions], Decisions]) -> tuple[Any
     outputs=[CHOSEN.output, Output("decide-told", "children")],
     states=[
         CHOSEN.state,
+        IN_HAND.state,
         State(ANOMALY, "data"),
+        State("anomaly-sought", "error"),
         *(State(f"decide-{name}", "value") for name in ("reason", "rank", "name")),
     ],
 )
 def decide_of_one(
-    source: str, _: int, data: object, name: str | None, reason: str, rank: str, munition: str
+    source: str,
+    _: int,
+    data: object,
+    held: object,
+    name: str | None,
+    not_found: str | None,
+    reason: str,
+    rank: str,
+    munition: str,
 ) -> tuple[Any, Component | None]:
     def change(before: Decisions) -> Decisions:
         if name is None:
             raise InputError("Choose an anomaly first.")
+        if not_found:
+            raise InputError(f"{not_found} Mend or clear it, to be sure which anomaly you mean.")
         if source == "decide-add":
+            _refuse_clutter(name, digs_so_far(chosen_site(data).site(), held))
             return before.with_addition(Addition(name, munition.strip()))
         if source == "decide-undo":
             after = before.without_addition(name).without_override(name)
@@ -143,6 +157,14 @@ def decide_of_one(
         return before.with_override(Override(name, _BUTTONS[source], reason.strip(), to_rank))
 
     return _decide(data, change)
+
+
+def _refuse_clutter(name: str, file: DigFile | None) -> None:
+    """Its entry would make the seeds, and so the claim, speak of a munition that it is not."""
+    if file and name in file.digs.ids:
+        at = file.digs.ids.index(name)
+        if file.digs.dug[at] and not file.digs.toi[at]:
+            raise InputError(f"{name} was dug, and held no munition, so it cannot stand for one.")
 
 
 @on_each(

@@ -1,24 +1,41 @@
 """The survey's quality: what to measure again, and what cannot be analysed."""
 
+from dataclasses import replace
 from typing import Any
 
-from dash import Input, Output, callback, html
+from dash import Input, Output, callback, html, no_update
 from dash.development.base_component import Component
 
 from dss_core.display.blocks import Block
 from dss_core.errors import InputError
 from dss_core.stopdig.settings import StopSettings
 from dss_core.stopdig.show.settings import NUMBERS
+from dss_core.survey.formats import soundings
 from dss_core.survey.show import ranking as ranking_view
 from dss_core.survey.show import site_analysis, workbench
 from dss_core.tables.writing import to_csv
 from pages._ui.blocks import cards
 from pages._ui.labels import marks
 from pages._ui.state import Store
-from pages._ui.widgets import REMEMBERED, button, download, field_row, live, number, typed_number
+from pages._ui.widgets import (
+    REMEMBERED,
+    button,
+    download,
+    drop_zone,
+    field_row,
+    live,
+    number,
+    on_each,
+    problem,
+    row,
+    told,
+    typed_number,
+    uploaded,
+)
 from pages.classification import cached as core
 from pages.classification.ranking import RANKED
 from pages.difficulty import cached as site
+from pages.difficulty.chosen import CHOSEN, UNDO, chosen_site
 
 _LIMITS = Store("site-limits", StopSettings, "memory")
 _LABELS = {name: NUMBERS[name].label for name in ("max_offset_m", "min_coherence")}
@@ -34,7 +51,28 @@ def layout() -> list[Component]:
         button("List to measure again", "site-measure-again"),
         button("Polarizabilities as CSV", "site-polarizabilities"),
     )
-    return [tools, live("site-quality"), _LIMITS.component()]
+    again = drop_zone(
+        "site-remeasured",
+        "Drop the soundings with their new measurements",
+        "The whole file. Your settings, decisions and dig results stay",
+        soundings.MAX_BYTES,
+    )
+    return [tools, row(again), told("remeasured-told"), live("site-quality"), _LIMITS.component()]
+
+
+@on_each(
+    [Input("site-remeasured", "data")],
+    outputs=[CHOSEN.output, Output("remeasured-told", "children")],
+    states=[CHOSEN.state],
+)
+def take_new_measurements(_: str, file: dict[str, str], data: object) -> tuple[Any, Any]:
+    chosen = chosen_site(data)
+    try:
+        spec = core.measured_again(chosen.files(), uploaded(file))
+    except InputError as error:
+        return no_update, problem(error, title="Nothing was changed")
+    UNDO.offer(chosen, f"{spec.file.name} took the place of the earlier soundings.")
+    return CHOSEN.write(replace(chosen, spec=spec, kept=None)), None
 
 
 @callback(

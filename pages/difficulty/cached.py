@@ -53,6 +53,7 @@ class SiteSpec:
     clearance_depths_m: dict[str, float] = field(default_factory=dict)
     random_seed: int = 0
     decisions: Decisions = NOTHING_DECIDED
+    earlier_files: tuple[str, ...] = ()  # by SHA-256: from before some flags were measured again
 
     def as_read(self) -> "SiteSpec":
         """Without all that bears only on the ranking."""

@@ -57,8 +57,8 @@ def layout() -> list[Component]:
         button("Record them", "failure-record"),
     )
     excuse = field_row(
-        dcc.Link("Add it in Classification", href="/classification"),
-        choice("excuse-type", "Or leave out of the library", [], None),
+        dcc.Link("Add the new munition type in Classification", href="/classification"),
+        choice("excuse-type", "Or leave this type out", [], None),
         dmc.TextInput(id="excuse-reason", label="Because", value="", w=380),
         button("Record the reason", "excuse-record"),
     )

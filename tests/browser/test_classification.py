@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+import shutil
 
+import h5py
 import pytest
 from playwright.sync_api import expect
 from serving import (
@@ -194,3 +196,44 @@ def test_an_unexpected_munition_from_soundings_to_an_accepted_review(page, site,
     page.click("#unit-reopen")
     tab(page, "Record")
     expect(page.locator("#site-record")).to_contain_text("repeats the recorded ranking exactly")
+
+
+def test_slips_are_refused_and_new_measurements_keep_the_work(page, data, tmp_path):
+    page.goto("/classification")
+    told = page.locator("#decide-told")
+    expect(page.locator("#site-anomaly h2")).to_contain_text("rank 1 of", timeout=120_000)
+    last = rows_of(download(page, "#site-list-csv"))[-1]["target_id"]
+    page.fill("#anomaly-sought", "S-99999")
+    page.click("#decide-train")
+    expect(told).to_contain_text("No anomaly has that ID")
+    page.fill("#anomaly-sought", last)
+    expect(page.locator("#site-anomaly h2")).to_contain_text(last)
+    page.fill("#decide-name", "60mm")
+    page.click("#decide-add")
+    expect(told).to_contain_text("held no munition")
+
+    again = shutil.copy(data / "field_files/soundings.h5", tmp_path / "again.h5")
+    with h5py.File(again, "r+") as file:
+        file["data"][0] *= 1.01
+    tab(page, "Survey quality")
+    upload(page, "site-remeasured", again)
+    expect(page.locator("#remeasured-told")).to_contain_text("must hold all the anomalies")
+    upload(page, "site-upload", data / "field_files/soundings.h5")
+    expect(page.locator("#site-about")).to_contain_text("soundings.h5")
+    tab(page, "Decide")
+    page.fill("#threshold", "7")
+    page.click("#threshold-set")
+    expect(page.locator("#site-ranking")).to_contain_text("Your threshold marks")
+    page.click("#site-to-stop-dig")
+    first = rows_of(download(page, "#stop-next-csv"))[0]["target_id"]
+    (tmp_path / "dug.csv").write_text(f"id,result\n{first},UXO\n")
+    upload(page, "results-upload", tmp_path / "dug.csv")
+    expect(page.locator("#stop-answer")).to_contain_text("in 1 of")
+    go(page, "Classification")
+    tab(page, "Survey quality")
+    upload(page, "site-remeasured", again)
+    expect(page.locator("#site-about")).to_contain_text("again.h5")
+    expect(page.locator("#site-ranking")).to_contain_text("Your threshold marks")
+    page.click("#site-to-stop-dig")
+    expect(page.locator("#dig-files")).to_contain_text("again dig list.csv")
+    expect(page.locator("#stop-answer")).to_contain_text("in 1 of")

@@ -1,7 +1,9 @@
 """From soundings to a list with decisions, and its record, by the command."""
 
 import json
+import shutil
 
+import h5py
 import pandas as pd
 import pytest
 from serving import pdf_text
@@ -92,3 +94,14 @@ def test_a_record_takes_only_its_own_soundings(classify, refusal, tmp_path):
     assert "not the file that was ranked" in told
     told = refusal("classify", tmp_path / "other.h5", "--record", tmp_path / "list.csv")
     assert "not the record of a ranking" in told
+
+
+def test_decisions_outlast_new_measurements(classify, command, site, tmp_path):
+    classify("--ranking", "L123", "--dig", "S-00007", "Odd")
+    again = shutil.copy(site, tmp_path / "again.h5")
+    with h5py.File(again, "r+") as file:
+        file["data"][0] *= 1.01
+    words = ("--record", tmp_path / "record.json", "--dig-list", tmp_path / "list.csv")
+    assert command("classify", again, *words, "--new-soundings")["repeated"] is None
+    assert pd.read_csv(tmp_path / "list.csv")["override"].count() == 1
+    assert command("classify", again, *words)["repeated"] is True

@@ -230,3 +230,12 @@ def test_one_move_is_one_change(was, now):
     after = DigList(**vars(before) | {"ids": ids})
     assert changes(before, after, {str(was): "moved"}).reranked == [str(was)]
     assert len(changes(before, after).reranked) == 1
+
+
+def test_a_must_dig_is_taken_to_be_dug_by_the_analysts_stop():
+    table = ranking()
+    usual = verdict(table=table).assessment.claim.analyst_stop.confidence
+    table.loc[1000, "category"] = "must dig"
+    with_one = verdict(table=table)
+    assert with_one.assessment.claim.analyst_stop.confidence == pytest.approx(usual, abs=0.01)
+    assert not with_one.may_stop

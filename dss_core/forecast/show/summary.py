@@ -91,7 +91,7 @@ def _basis(result: Forecast) -> str:
 
 
 def _range(digs: Digs) -> str:
-    return f"{digs.low:,.0f} to {digs.high:,.0f}"
+    return " to ".join(dict.fromkeys(f"{each:,.0f}" for each in (digs.low, digs.high)))
 
 
 def caveat(scenario: Scenario) -> str:

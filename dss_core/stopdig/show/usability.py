@@ -192,7 +192,8 @@ class Usability:
             *("Deepest (m)", "Mean depth error (m)", "In the library"),
         ]
         rows = [[kind, *_of_one_type(finds)] for kind, finds in sorted(by_type.items())]
-        return _limited("Finds by type", header, rows, "Recovered, against what was predicted.")
+        caption = "Recovered, against this ranking. One that was made after a find has hindsight."
+        return _limited("Finds by type", header, rows, caption)
 
     def _overrides(self) -> Listing | None:
         overrides = self.file.predicted.overrides if self.file.predicted else {}

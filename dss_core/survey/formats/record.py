@@ -35,9 +35,9 @@ class Recipe:
     options: RankingOptions = field(default_factory=RankingOptions)
     decisions: Decisions = NOTHING_DECIDED
 
-    def check_soundings(self, path: Path) -> None:
+    def check_soundings(self, path: Path, hint: str = "") -> None:
         if Upload.of(path).sha256 != self.soundings.sha256:
-            raise other_soundings(path.name, self.soundings)
+            raise InputError(f"{other_soundings(path.name, self.soundings)}{hint}")
 
 
 def other_soundings(name: str, wanted: Upload) -> InputError:

@@ -77,7 +77,7 @@ class AnomalyView:
         return Answer(
             f"{name}: rank {ranked.rank[at]:,} of {len(ranked.order):,}",
             " ".join(f"{sentence(each).rstrip('.')}." for each in told if each),
-            figures=[Figure("Nearest munition", ranked.best_match[at]), *figures],
+            figures=[Figure("Likeliest munition", ranked.best_match[at]), *figures],
         )
 
     @cached_property
@@ -133,8 +133,8 @@ class AnomalyView:
             n_columns=len(MODEL),
             headings=[*map(heading, present.tolist(), nearest.tolist())],
             is_flagged=(present == self.analysis.flags.source[self.anomaly]).tolist(),
-            caption=f"{supported}The framed one is reported. Each has its L123 misfit to the two "
-            "nearest munitions.",
+            caption=f"{supported}The frame marks the fit that best shows the flag's own object. "
+            "Each has its two least L123 misfits, which need not name the likeliest munition.",
         )
 
     def _data(self, decays: Decays) -> Panels:

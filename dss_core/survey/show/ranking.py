@@ -105,6 +105,9 @@ def answer(ranked: RankedList, metrics: SiteMetrics) -> Answer:
         "The seeds are synthetic: library items, varied by illustrative amounts, and buried in "
         "this site's own soundings. Finds that rank worse than they do will move the stop point."
     )
+    notes.append(
+        "This takes no account of dig results. Stop-dig does, and adds the checklist's digs."
+    )
     text = (
         f"{METHODS[ranked.method]} ranked the anomalies together with {seeds.n_seeds:,} synthetic "
         f"seeds. By those, digging to rank {seeds.stop_rank:,} leaves no munition with "

@@ -70,7 +70,10 @@ def decisions(analysis: SurveyAnalysis) -> Listing:
         ]
         for at in sorted({*ranked.training, *ranked.overrides}, key=rank.__getitem__)
     ]
-    caption = f"{count(len(ranked.look_alikes), 'training dig')} suggested; decline any of them."
+    n_suggested = len(ranked.look_alikes)
+    caption = "No training dig is suggested."
+    if n_suggested:
+        caption = f"{count(n_suggested, 'training dig')} suggested, which you may decline."
     return Listing(
         "Training digs and overrides", ["ID", "Rank", "What, and why"], rows, caption, wide=True
     )
