@@ -221,7 +221,7 @@ def test_slips_are_refused_and_new_measurements_keep_the_work(page, data, tmp_pa
     upload(page, "site-upload", data / "field_files/soundings.h5")
     expect(page.locator("#site-about")).to_contain_text("soundings.h5")
     tab(page, "Decide")
-    page.fill("#threshold", "7")
+    page.fill("#threshold", "2")
     page.click("#threshold-set")
     expect(page.locator("#site-ranking")).to_contain_text("Your threshold marks")
     page.click("#site-to-stop-dig")
