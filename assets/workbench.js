@@ -7,7 +7,7 @@
   const STEPS_IN_THE_TABLE = { ...STEPS, ArrowDown: 1, ArrowUp: -1 };
   const watched = new WeakSet();
   let rows = new Map(); // by ID
-  let chosen = null;
+  let [chosen, listedSite] = [null, null];
 
   const plotIn = (id) => document.querySelector(`#${id} .js-plotly-plot`);
   const table = () => (document.getElementById(GRID) ? window.dash_ag_grid?.getApi(GRID) : null);
@@ -46,7 +46,7 @@
     Object.keys(PLOTS).forEach(placeRing);
   }
 
-  async function listed(columns) {
+  async function listed({ site, columns }) {
     const names = Object.keys(columns ?? {});
     const rowOf = (_, i) => Object.fromEntries(names.map((name) => [name, columns[name][i]]));
     const all = (columns?.target_id ?? []).map(rowOf);
@@ -56,6 +56,8 @@
     watched.add(api);
     if (!all.length) return;
     rows = new Map(all.map((row) => [row.target_id, row]));
+    if (site !== listedSite) chosen = null; // two sites may use the same IDs
+    listedSite = site;
     choose(rows.has(chosen) ? chosen : (all.find((row) => row.rank) ?? all[0]).target_id);
     show();
     for (const id of Object.keys(PLOTS)) {
@@ -90,8 +92,8 @@
 
   window.dash_clientside ??= {};
   window.dash_clientside.workbench = {
-    listed(columns) {
-      listed(columns);
+    listed(list) {
+      listed(list ?? {});
     },
     chosen(id) {
       if (id) chosen = id;

@@ -25,13 +25,17 @@ STEP = """async () => {
 def on_the_page(page, path, n):
     page.set_default_timeout(900_000)
     page.goto("/classification")
+    page.locator("#site-anomaly h2").wait_for()
     settled(page)
     start = time.perf_counter()
     upload(page, "site-upload", path)
     page.get_by_text(f"{n:,} soundings are read").wait_for()
-    for job in ("site-inversion", "site-seeding"):
-        page.click(f"#{job}-start")
-    page.locator("#site-ranking").get_by_text("Proposed stop").wait_for()
+    page.click("#site-inversion-start")
+    ranked = page.locator("#site-ranking").get_by_text(f"of {n:,} anomalies")
+    ranked.or_(page.locator("#site-seeding-start:visible")).wait_for()
+    if not ranked.count():  # a small site's seeds need no job
+        page.click("#site-seeding-start")
+    ranked.wait_for()
     report(f"Upload to a ranking on the page, {n:,} soundings", time.perf_counter() - start)
 
     page.locator("#site-anomaly h2").wait_for()

@@ -11,6 +11,9 @@ from dss_core.display.blocks import Axis, Chart, Series
 
 # Figures are drawn on white, which is how they download; app.css recolours them on the page.
 _INK, _GRID = "#343a40", "#e9ecef"
+_LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"}
+_LEGEND_BESIDE = {"font": {"size": 10}, "traceorder": "normal"}
+_MOST_NAMES_ABOVE = 8  # more would take half of a chart's height
 
 
 def graph(chart: Chart, graph_id: str | None = None) -> dcc.Graph:
@@ -32,6 +35,7 @@ def figure(chart: Chart) -> dict[str, Any]:
         {"scaleanchor": "x"} if chart.equal_scale else {}
     )
     categories = any(series.kind == "bars" for series in chart.series)
+    n_named = sum(bool(series.name) for series in chart.series)
     return {
         "data": [_trace(series) for series in chart.series],
         "layout": {
@@ -44,14 +48,8 @@ def figure(chart: Chart) -> dict[str, Any]:
                 "color": _INK,
             },
             "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
-            "showlegend": any(series.name for series in chart.series),
-            "legend": {
-                "orientation": "h",
-                "x": 0,
-                "y": 1.02,
-                "yanchor": "bottom",
-                "traceorder": "normal",
-            },
+            "showlegend": n_named > 0,
+            "legend": _LEGEND_ABOVE if n_named <= _MOST_NAMES_ABOVE else _LEGEND_BESIDE,
             "modebar": {
                 "orientation": "v",
                 "bgcolor": "rgba(0,0,0,0)",

@@ -126,7 +126,7 @@ def show_table(data: object, held: object, chosen: object) -> tuple[Any, Compone
     """As columns, which the browser turns into rows. They also place the ring on each plot."""
     if (spec := RANKED.read(data)) is None:
         kept = chosen_site(chosen).kept
-        return _kept_columns(kept[0]) if kept else None, None
+        return {"columns": _kept_columns(kept[0])} if kept else None, None
     result, fault = core.result(spec), None
     listed, rows = result.dig_list_columns(), result.ranked.rows
     columns = {name: listed[name] for name in (*_COLUMNS, "easting", "northing") if name in listed}
@@ -143,10 +143,8 @@ def show_table(data: object, held: object, chosen: object) -> tuple[Any, Compone
     except InputError as error:
         fault = problem(error, title="The dig results cannot be used")
     places = {"size": result.flags.size[rows], "decay": result.flags.decay[rows]}
-    return {
-        **columns,
-        **{name: values.astype("f4").tolist() for name, values in places.items()},
-    }, fault
+    columns |= {name: values.astype("f4").tolist() for name, values in places.items()}
+    return {"site": spec.file.sha256, "columns": columns}, fault
 
 
 def _kept_columns(listed: Upload) -> dict[str, Any]:

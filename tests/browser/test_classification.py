@@ -89,6 +89,8 @@ def test_an_unexpected_munition_from_soundings_to_an_accepted_review(page, site,
     expect(page.locator("#settings-told")).to_contain_text("Saved")
 
     go(page, "Classification")
+    # The example has the same IDs, and its chosen anomaly must not stay chosen.
+    expect(page.locator("#site-anomaly h2")).to_contain_text("rank 1 of", timeout=120_000)
     upload(page, "site-upload", tmp_path / "site.h5")
     expect(page.locator("#site-about")).to_contain_text("site.h5")
     page.get_by_role("button", name="Sensor, units and munitions").click()

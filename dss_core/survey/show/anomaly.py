@@ -77,7 +77,7 @@ class AnomalyView:
         return Answer(
             f"{name}: rank {ranked.rank[at]:,} of {len(ranked.order):,}",
             " ".join(f"{sentence(each).rstrip('.')}." for each in told if each),
-            figures=[Figure("Likeliest munition", ranked.best_match[at]), *figures],
+            figures=[Figure("Main object is nearest", ranked.best_match[at]), *figures],
         )
 
     @cached_property
@@ -134,7 +134,7 @@ class AnomalyView:
             headings=[*map(heading, present.tolist(), nearest.tolist())],
             is_flagged=(present == self.analysis.flags.source[self.anomaly]).tolist(),
             caption=f"{supported}The frame marks the fit that best shows the flag's own object. "
-            "Each has its two least L123 misfits, which need not name the likeliest munition.",
+            "Each has its two least L123 misfits, which need not name the nearest munition.",
         )
 
     def _data(self, decays: Decays) -> Panels:

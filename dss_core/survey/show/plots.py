@@ -18,6 +18,7 @@ Groups = list[tuple[str, str, Ints]]  # a name, a colour, and its anomalies in l
 
 _SYMBOLS: tuple[Symbol, ...] = ("triangle-up", "diamond", "square", "x")
 _MOST_PLAIN, _MOST_COLOURED = 1500, 1500  # points; more slow the browser
+_MOST_LABELS = 5  # more would lie on one another, so they show only under the pointer
 
 
 def groups(analysis: SurveyAnalysis, by: Colouring, outcomes: Ints | None) -> Groups:
@@ -55,9 +56,11 @@ def size_against_decay(analysis: SurveyAnalysis, shown: Groups, window: Window |
     series, caption = _scattered(analysis, flags.size, flags.decay, shown, window)
     expected = slice(munitions.n_expected)
     of_library = size_and_decay(munitions.curves[expected], analysis.windows)
-    series.append(
-        Series("labelled", "", *of_library, GREY, symbol="square", labels=munitions.names[expected])
-    )
+    names = munitions.names[expected]
+    if len(names) <= _MOST_LABELS:
+        series.append(Series("labelled", "", *of_library, GREY, symbol="square", labels=names))
+    else:
+        series.append(Series("marker", "Library", *of_library, GREY, symbol="square", labels=names))
     return Chart(
         "Size against decay",
         Axis("Size (early polarizability)", log=True),
