@@ -1,5 +1,6 @@
 """Projects and files far larger than usual, each from an empty cache."""
 
+import gc
 import io
 import shutil
 import tempfile
@@ -11,6 +12,7 @@ import xlsxwriter
 
 from benchmarks.stop_dig import list_file
 from benchmarks.timing import command, report, seconds
+from dss_core.cli import OBJECTS_BETWEEN_COLLECTIONS
 from dss_core.projects import exchange, review, saving, store, units
 from dss_core.projects.accounts import Actor
 from dss_core.projects.show.units import unit_states
@@ -84,6 +86,7 @@ def with_a_stray_cell(folder):
 
 
 def run():
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # as the server has it
     many = with_units(200)
     report("Projects' overview of 200 units", cold(unit_states, many), 1)
     history = partial(units.unit_history, unit="Unit")

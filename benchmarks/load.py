@@ -69,7 +69,7 @@ def run():
         page.fill("#monte-carlo-realisations", "1000000")
         page.wait_for_timeout(3000)
         page.click("#monte-carlo-start")
-        page.get_by_text("s left").wait_for()
+        page.get_by_text("s left").first.wait_for()
         page.goto("about:blank")
         with ThreadPoolExecutor(USERS) as users:
             times, errors = zip(

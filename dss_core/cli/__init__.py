@@ -31,7 +31,7 @@ _COMMANDS = {
     "users": "manage the accounts of a shared server",
 }
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's 700, collecting slows imports and long tables
+OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's 700, collecting slows imports and long tables
 
 
 class _Parser(ArgumentParser):
@@ -72,7 +72,7 @@ def _with_values_attached(words: list[str]) -> list[str]:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words.insert(0, "serve")

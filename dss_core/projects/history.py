@@ -5,6 +5,7 @@ These records are stored as JSON. Changing one, or a type inside one, needs a ne
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -163,7 +164,14 @@ class Project:
     unsaved_files: dict[str, bytes] = field(default_factory=dict)  # of the example, by SHA-256
 
     def of(self, kind: type[E]) -> list[tuple[Entry, E]]:
-        return [(entry, entry.event) for entry in self.entries if isinstance(entry.event, kind)]
+        return [*self._by_kind.get(kind, ())]
+
+    @cached_property
+    def _by_kind(self) -> dict[type, list[tuple[Entry, Any]]]:
+        found: dict[type, list[tuple[Entry, Any]]] = {}
+        for entry in self.entries:
+            found.setdefault(type(entry.event), []).append((entry, entry.event))
+        return found
 
     def find(self, kind: type[E], entry_id: str) -> tuple[Entry, E]:
         for entry, event in self.of(kind):

@@ -2,6 +2,7 @@
 
 import io
 import threading
+from dataclasses import replace
 from functools import cache
 
 from dss_core.projects import review, saving, store
@@ -26,23 +27,21 @@ def example() -> Project:
 def _example() -> Project:
     project = Project(EXAMPLE_ID, "Example project", entries=[])
 
-    def add(event: AnyEvent) -> None:
+    def with_entry(event: AnyEvent) -> Project:
         step = len(project.entries) + 1
         at = f"2026-06-{7 * step:02} 16:00:00 UTC"
-        project.entries.append(
-            Entry(
-                id=f"{step:032}", step=step, at=at, author="Analyst", signed_in=False, event=event
-            )
+        entry = Entry(
+            id=f"{step:032}", step=step, at=at, author="Analyst", signed_in=False, event=event
         )
+        return replace(project, entries=[*project.entries, entry])
 
     for dug_to_rank in (150, 420, 900):
         source = example_dig_list(dug_to_rank)
         spec = ListSpec((uploads.store(source.name, io.BytesIO(source.content)),), synthetic=True)
         revision, contents = saving.revision_of("North range", spec)
         project.unsaved_files.update(contents)
-        add(revision)
-    add(review.freeze(project, revision.unit))
-    return project
+        project = with_entry(revision)
+    return with_entry(review.freeze(project, revision.unit))
 
 
 def open_project(actor: Actor, project_id: str | None) -> Project:

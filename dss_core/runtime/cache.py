@@ -1,6 +1,7 @@
 """The one cache in front of the core. It holds nothing that cannot be computed again."""
 
 import hashlib
+import io
 import logging
 import shutil
 import sqlite3
@@ -32,7 +33,10 @@ class PlainDisk(diskcache.Disk):
     """Stores plain data only. diskcache's own Disk unpickles what it reads (CVE-2025-69872)."""
 
     def store(self, value: object, read: bool, key: object = UNKNOWN) -> Any:
-        return super().store(encode(value), False, key)
+        content = encode(value)
+        if len(content) < self.min_file_size:
+            return super().store(content, False, key)
+        return super().store(io.BytesIO(content), True, key)  # bytes are written line by line
 
     def fetch(self, mode: int, filename: str | None, value: object, read: bool) -> object:
         if mode == MODE_PICKLE:

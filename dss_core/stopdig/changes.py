@@ -63,15 +63,17 @@ def changes(before: DigList, after: DigList, reasons: Mapping[str, str] = {}) ->
     def named(chosen: Bools) -> list[str]:
         return [after.ids[entry] for entry in np.flatnonzero(chosen)]
 
+    def lost(chosen: Bools, staying: Ints) -> list[str]:
+        stays = np.isin(np.arange(len(before)), staying)
+        return [before.ids[entry] for entry in np.flatnonzero(chosen & ~stays)]
+
     return Changes(
         new_digs=int(np.sum(after.dug & (old_outcome == Outcome.UNKNOWN))),
         new_toi=named(after.toi & (old_outcome != Outcome.TOI)),
         added=named(~kept & ~(after.dug & after.ranked)),
         inserted=named(~kept & after.dug & after.ranked),
-        dropped_toi=[
-            before.ids[entry] for entry in np.setdiff1d(np.flatnonzero(before.toi), was[after.toi])
-        ],
-        removed=[before.ids[entry] for entry in np.setdiff1d(np.arange(len(before)), was)],
+        dropped_toi=lost(before.toi, was[after.toi]),
+        removed=lost(np.ones(len(before), bool), was),
         changed_results=[
             ChangedResult(after.ids[entry], str(old_result[entry]), str(new_result[entry]))
             for entry in np.flatnonzero(altered)

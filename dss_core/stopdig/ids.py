@@ -72,7 +72,8 @@ class IdIndex:
     @cached_property
     def _confusable(self) -> set[str]:
         """The IDs into which a spreadsheet would turn some other ID."""
-        return {_as_saved(name) for name in self._ids if _has_spare_zeros(name)} & {*self._exact}
+        numbers = filter(_DECIMAL.fullmatch, self._ids)
+        return {_as_saved(name) for name in numbers if _has_spare_zeros(name)} & self._exact.keys()
 
 
 def _has_spare_zeros(name: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from dss_core.errors import InputError
-from dss_core.runtime.cache import cached
+from dss_core.runtime.cache import cached, held
 from dss_core.runtime.uploads import Upload, store
 from dss_core.stopdig.assessment import Assessment, claim_of
 from dss_core.stopdig.claim import Claim
@@ -164,6 +164,7 @@ def _layout(files: tuple[Upload, ...], choices: ReadChoices) -> Layout:
     return layouts.understand(_tables(files, choices), choices)
 
 
+@held
 @cached
 def _dig_file(files: tuple[Upload, ...], choices: ReadChoices, register: Upload | None) -> DigFile:
     sources = [_source(each) for each in files or [None]]

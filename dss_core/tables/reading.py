@@ -3,11 +3,11 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
-from itertools import islice, pairwise, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -26,6 +26,7 @@ MAX_ROWS = 500_000
 MAX_BYTES = 200_000_000
 _MAX_CELLS = 25_000_000
 _HEADER_SEARCH_ROWS = 60
+_ROWS_AT_ONCE = 200  # between checks of the limits
 
 _UNIT = re.compile(r"[(\[]([^\d()\[\]]{1,12})[)\]]|(m|cm|ft|ms|[uµμ]s|s|met(?:er|re)s|feet|%|-)")
 
@@ -232,26 +233,18 @@ def _is_name(cell: str) -> bool:
 def _collect(
     name: str, rows: Iterable[Row], header_row: int, max_rows: int, separator: str | None
 ) -> Table:
-    header: list[str] = []
+    header, header_row, below = _header_and_data(rows, header_row, separator)
     numbers: list[int] = []
     body: list[list[str]] = []
     n_cells = 0
-    for number, cells in rows:
-        if number == header_row:
-            header = [cell.lstrip("/") for cell in cells]
-        if number <= header_row or not "".join(cells).strip():
-            continue
-        if separator == SPACES and cells[0].startswith("/"):
-            continue
-        if not body and _is_row_of_units(cells):
-            header = [_with_unit(*pair) for pair in zip_longest(header, cells, fillvalue="")]
-            header_row = number
-            continue
-        if separator and len(cells) != len(header):
-            _check_width(f"{name}, row {number}", cells, header, separator)
-        numbers.append(number)
-        body.append(cells)
-        n_cells += max(len(cells), len(header))
+    while batch := [*islice(below, _ROWS_AT_ONCE)]:
+        numbers += [number for number, _ in batch]
+        body += [cells for _, cells in batch]
+        n_cells += len(batch) * len(header)
+        for number, cells in [row for row in batch if len(row[1]) != len(header)]:
+            n_cells += max(len(cells) - len(header), 0)
+            if separator:
+                _check_width(f"{name}, row {number}", cells, header, separator)
         if len(body) > max_rows:
             raise InputError(f"{name} has more than {max_rows:,} rows, which is the limit.")
         if n_cells > _MAX_CELLS:
@@ -267,6 +260,26 @@ def _collect(
             unique = f"{title} ({place})" if title in columns else title
             columns[unique], places[unique] = values, place - 1
     return Table(name, columns, numbers, separator, header_row=header_row, places=places)
+
+
+def _header_and_data(
+    rows: Iterable[Row], header_row: int, separator: str | None
+) -> tuple[list[str], int, Iterator[Row]]:
+    """The header with its units, its last row, and the rows below that hold anything."""
+    filled = (row for row in rows if "".join(row[1]).strip())
+    if separator == SPACES:  # of its comments, only the header counts
+        own_row = header_row
+        filled = (row for row in filled if row[0] == own_row or not row[1][0].startswith("/"))
+    header: list[str] = []
+    for number, cells in filled:
+        if number == header_row:
+            header = [cell.lstrip("/") for cell in cells]
+        elif number > header_row and _is_row_of_units(cells):
+            header = [_with_unit(*pair) for pair in zip_longest(header, cells, fillvalue="")]
+            header_row = number
+        elif number > header_row:
+            return header, header_row, chain([(number, cells)], filled)
+    return header, header_row, filled
 
 
 def _check_width(where: str, cells: list[str], header: list[str], separator: str) -> None:

@@ -31,7 +31,8 @@ def recovered_in(
 ) -> Iterator[Recovered]:
     """`rows` holds the list's row for each of this table's. A fault in the depths costs those."""
     meanings = file.finds(table)
-    reporting = np.flatnonzero(np.isin(meanings, ("toi", "seed")).any(axis=0)).tolist()
+    is_munition = (meanings == "toi").any(axis=0)
+    reporting = np.flatnonzero(is_munition | (meanings == "seed").any(axis=0)).tolist()
     if not reporting:
         return
     of_toi, depths_m = table.only(reporting), np.full(len(reporting), np.nan)
@@ -40,17 +41,21 @@ def recovered_in(
     except InputError as error:
         notes.append(f"The recovered depths are not used. {error}")
 
-    def cells(headers: list[str], index: int) -> str:
-        return "; ".join(dict.fromkeys(filter(None, (of_toi.columns[h][index] for h in headers))))
+    def joined(headers: list[str]) -> list[str]:
+        if len(headers) < 2:
+            return of_toi.columns[headers[0]] if headers else [""] * len(reporting)
+        by_row = zip(*(of_toi.columns[header] for header in headers), strict=True)
+        return ["; ".join(dict.fromkeys(filter(None, cells))) for cells in by_row]
 
-    for index, row in enumerate(reporting):
-        yield Recovered(
-            row=int(rows[row]),
-            item=cells(file.item_columns, index),
-            result=cells(file.result_columns, index),
-            depth_m=float(depths_m[index]),
-            is_seed="toi" not in meanings[:, row],
-        )
+    for row, item, result, depth_m, is_seed in zip(
+        rows[reporting].tolist(),
+        joined(file.item_columns),
+        joined(file.result_columns),
+        depths_m.tolist(),
+        (~is_munition[reporting]).tolist(),
+        strict=True,
+    ):
+        yield Recovered(row=row, item=item, result=result, depth_m=depth_m, is_seed=is_seed)
 
 
 def typed(

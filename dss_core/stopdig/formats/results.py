@@ -157,13 +157,13 @@ def _statement(table: Table, file: FileLayout, rows: Ints) -> _Statement:
     def for_any_row(chosen: Bools) -> Bools:
         return np.bincount(which[chosen], minlength=len(entries)) > 0
 
-    def meaning_in(*meanings: str) -> Bools:
-        return np.asarray(np.isin(finds, meanings).any(axis=0))
-
     finds = file.finds(table)
+    says_toi, says_seed, says_clutter, says_empty = (
+        (finds == meaning).any(axis=0) for meaning in ("toi", "seed", "clutter", "empty")
+    )
     not_dug = file.meanings(table, "dug") == "not-dug"
     if header := file.columns["dug"]:
-        refuse_cells(table, header, not_dug & meaning_in("toi", "seed"), "a yes beside a TOI")
+        refuse_cells(table, header, not_dug & (says_toi | says_seed), "a yes beside a TOI")
         denied = not_dug & _is_filled(table.columns[header])
     else:
         denied = not_dug
@@ -171,15 +171,15 @@ def _statement(table: Table, file: FileLayout, rows: Ints) -> _Statement:
         denied = denied | ((meanings == "unknown") & _is_filled(table.columns[header]))
 
     marked = file.meanings(table, "seed") == "seed"
-    toi, seed = for_any_row(meaning_in("toi", "seed")), for_any_row(meaning_in("seed"))
-    clutter, empty = (for_any_row(meaning_in(each) & ~not_dug) for each in ("clutter", "empty"))
+    toi, seed = for_any_row(says_toi | says_seed), for_any_row(says_seed)
+    clutter, empty = for_any_row(says_clutter & ~not_dug), for_any_row(says_empty & ~not_dug)
     denies_dig = for_any_row(denied) & ~toi
     settled = (clutter | empty) & ~denies_dig
     results = Results(
         outcome=np.select([toi, settled], [Outcome.TOI, Outcome.CLUTTER], Outcome.UNKNOWN),
         found_seed=seed,
         marked_seed=for_any_row(marked),
-        munition_beside_seed=seed & for_any_row(meaning_in("toi") & ~marked),
+        munition_beside_seed=seed & for_any_row(says_toi & ~marked),
         empty=settled & ~clutter & ~toi,
     )
     return _Statement(entries, results, denies_dig)
