@@ -77,6 +77,7 @@ def _record(review: Review, today: Recomputed) -> dict[str, object]:
         "status": review.status,
         "later_toi": review.later_toi,
         "withdrawn_toi": review.withdrawn_toi,
+        "withdrawn_safeguards": review.withdrawn_safeguards,
         "claim": review.submission.claim,
         "today": today.claim,
         "differences": [today.problem] if today.problem else difference_lines(today),

@@ -16,6 +16,7 @@ from dss_core.stopdig.assessment import claim_of
 from dss_core.stopdig.changes import changes, since_digging_began
 from dss_core.stopdig.claim import Claim, Difference, differences
 from dss_core.stopdig.entry import ListVerdict, assess_list
+from dss_core.stopdig.formats.dig_file import DigFile
 from dss_core.stopdig.settings import VALIDATION_DIGS, ValidationDraw
 from dss_core.stopdig.show.usability import OBJECTIVES
 from dss_core.stopdig.uploaded import StopRequest
@@ -132,20 +133,33 @@ class Review:
     @cached_property
     def withdrawn_toi(self) -> list[str]:
         """That a withdrawn revision holds, and the submission does not."""
-        return self._toi_lacking(
-            revision
-            for entry, revision in self.project.revisions(self.unit)
-            if self.project.withdrawal(entry.id)
+        return self._toi_lacking(self._withdrawn)
+
+    @cached_property
+    def withdrawn_safeguards(self) -> list[str]:
+        """The same of planted seeds, a library, and finds that it lacks; each in words."""
+        return self._lacking(
+            self._withdrawn, lambda own, other: other.safeguards.lost_in(own.safeguards)
         )
 
+    @property
+    def _withdrawn(self) -> list[Revision]:
+        revisions = self.project.revisions(self.unit)
+        return [revision for entry, revision in revisions if self.project.withdrawal(entry.id)]
+
     def _toi_lacking(self, revisions: Iterable[Revision]) -> list[str]:
+        return self._lacking(revisions, lambda own, other: changes(own.digs, other.digs).new_toi)
+
+    def _lacking(
+        self, revisions: Iterable[Revision], compare: Callable[[DigFile, DigFile], list[str]]
+    ) -> list[str]:
         read = (
             units.fresh_reader(self.content) if self.content else units.cached_reader(self.project)
         )
         found = []
         for revision in revisions:
             with suppress(InputError):  # the review warns of a revision that cannot be read
-                found += changes(read(self.submission.revision).digs, read(revision).digs).new_toi
+                found += compare(read(self.submission.revision), read(revision))
         return list(dict.fromkeys(found))
 
     @cached_property

@@ -8,6 +8,10 @@ _CALIBRE = re.compile(r"(?<![\w.])(?<!\d,)(\d+(?:[.,]\d+)?)[ -]?(mm|in(?:ch)?|\"
 _SHARES_A_UNIT = re.compile(r"(?<![\w.])(\d{2,3})/(?=\d{2,3} ?mm)")  # as in 105/37mm
 _BETWEEN_PARTS = re.compile(r"[;&+]|,(?!\d)| and ", re.I)
 _HAVE_NO_CALIBRE = {"grenade", "mine", "landmine", "bomb", "bomblet", "submunition"}
+_SIZES = ("small", "medium", "large")  # of an ISO, but also of a dent in one
+_SIZED_ISO = re.compile(
+    r"\b(?:{0})[ -]iso\b|\biso\W{{1,2}}(?:{0})\b".format("|".join(_SIZES)), re.I
+)
 _WORD = re.compile(r"[^\W_]+(?:\.\d\w*)?")
 _ENTRY_OF_A_TYPE = re.compile(r" \(.*\)$| × [\d.]+$")  # as in "37mm (A-12)" and "37mm × 0.9"
 _SAYS_NO_TYPE = {
@@ -32,7 +36,10 @@ def _calibres(text: str) -> list[str]:
 
 
 def _words(text: str) -> set[str]:
-    return set(_WORD.findall(_spelt_alike(text)))
+    words = {*_WORD.findall(_spelt_alike(text))}
+    if isos := " ".join(_SIZED_ISO.findall(text)).casefold():
+        words -= {size for size in _SIZES if size not in isos}
+    return words
 
 
 def type_of_entry(name: str) -> str:
@@ -62,7 +69,7 @@ def foreign_types_in(*, item: str, result: str, library: Sequence[str]) -> list[
         for part in _BETWEEN_PARTS.split(item)
         if {word.removesuffix("s") for word in _words(part)} & _HAVE_NO_CALIBRE
         and not _calibres(part)
-    ]
+    ] + _SIZED_ISO.findall(item)
     named = without_a_calibre if is_known and len(calibres) <= 1 else calibres + without_a_calibre
     return [each for each in named if not known_type(each, library)]
 

@@ -13,11 +13,12 @@ from dss_core import InputError, Scenario, Target
 from dss_core.cli import main
 from dss_core.forecast.formats.simulated_site import write_soundings
 from dss_core.forecast.simulated_site import SimulatedSite
-from dss_core.projects import exchange, rankings, review, saving, store, units
+from dss_core.projects import exchange, mending, rankings, review, saving, store, units
 from dss_core.projects.accounts import Actor
 from dss_core.projects.history import Revision, SavedScenario
 from dss_core.projects.opening import open_review
 from dss_core.projects.show.changes import save_question
+from dss_core.projects.show.review import withdrawn_finds
 from dss_core.projects.show.units import revisions
 from dss_core.runtime import uploads
 from dss_core.stopdig import uploaded
@@ -130,6 +131,17 @@ def test_it_is_dropped_only_when_asked_and_the_history_says_so(begun, project, o
     steps = units.unit_history(store.open_project(ANALYST, project), "North")
     assert steps[-1].needs_explaining
     assert f"DROPPED from the record: {lost}." in revisions(steps).rows[-1][-1]
+
+
+def test_a_review_names_the_seed_that_a_withdrawal_took_away(begun, project):
+    spec, save = begun
+    register = spec.register.source().text() + "\nQA-7,37mm,60,30"
+    save(replace(spec, register=stored("seeds.csv", register)))
+    latest, _ = store.open_project(ANALYST, project).latest("North")
+    mending.withdraw(ANALYST, project, latest.id, "The wrong register.")
+    opened = store.open_project(ANALYST, project)
+    submitted = review.Review(opened, latest, review.freeze(opened, "North"))
+    assert "checks that this claim leaves out: the seed QA-7." in withdrawn_finds(submitted)
 
 
 def test_ranking_again_keeps_results_that_were_typed_into_the_list():

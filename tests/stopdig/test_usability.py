@@ -70,6 +70,11 @@ def failures(result):
         ("Mk 2 grenade, 37 mm deep", "UXO", "Mk 2 grenade"),
         ("Projectile, 37mm, M63, fired", "UXO", None),
         ("Medium ISO", "TOI", "Medium ISO"),
+        ("Large ISO, small dent", "TOI", "Large ISO, small dent"),
+        ("ISO, small, with a large dent", "TOI", None),
+        ("Small schedule 80 ISO", "TOI", None),
+        ("Small ISO and Large ISO", "TOI", "Large ISO"),
+        ("37mm; ISO, medium", "TOI", "ISO, medium"),
         ("Mk 2 grenade", "UXO", "Mk 2 grenade"),
     ],
 )

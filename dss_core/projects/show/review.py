@@ -53,12 +53,16 @@ def set_aside(review: Review) -> str | None:
 
 
 def withdrawn_finds(review: Review) -> str | None:
-    if not review.withdrawn_toi:
-        return None
-    return (
-        "A withdrawn revision holds TOI that this claim does not count: "
-        f"{name_all(review.withdrawn_toi)}. The unit's revisions give the reason."
-    )
+    held = {
+        "TOI that this claim does not count": review.withdrawn_toi,
+        "checks that this claim leaves out": review.withdrawn_safeguards,
+    }
+    told = [
+        f"A withdrawn revision holds {what}: {name_all(names)}."
+        for what, names in held.items()
+        if names
+    ]
+    return " ".join([*told, "The unit's revisions give the reason."]) if told else None
 
 
 def claims(review: Review, steps: list[units.Step]) -> list[Block]:
