@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from dss_core.display.blocks import Listing
 from dss_core.display.phrases import count
-from dss_core.errors import name_some
+from dss_core.errors import name_all, name_some
 from dss_core.stopdig.formats.dig_file import DigFile
 from dss_core.stopdig.formats.results import FileEffect
-from dss_core.stopdig.formats.understood import FileLayout, quoted
+from dss_core.stopdig.formats.understood import REASON_COLUMN, FileLayout, quoted
 from dss_core.stopdig.formats.vocabulary import MEANINGS, ROLES
 
 _MOST_VALUES = 60  # of one file
@@ -48,12 +48,17 @@ def effects(file: DigFile) -> Listing | None:
 
 
 def not_used(files: Sequence[FileLayout]) -> list[str]:
-    """A sentence for each file that has columns or sheets which play no part."""
-    lines = []
+    """A sentence for each file that has columns or sheets which play no part.
+
+    A sheet of next digs repeats what was read from the list, and that is not worth a remark.
+    """
+    lines, read_before = [], {*files[0].headers} - {*files[0].unused_columns}
     for file in files:
+        repeated = read_before if REASON_COLUMN in file.headers else ()
+        columns = [header for header in file.unused_columns if header not in repeated]
         parts = [
             f"{noun}{'s' if len(names) > 1 else ''} {quoted(names)}"
-            for noun, names in (("column", file.unused_columns), ("sheet", file.unused_sheets))
+            for noun, names in (("column", columns), ("sheet", file.unused_sheets))
             if names
         ]
         if parts:
@@ -80,8 +85,16 @@ def _rows(file: FileLayout) -> list[list[str]]:
     read_as = dict.fromkeys(file.prediction_columns, "From the ranking") | read_as
     read_as = dict.fromkeys(file.item_columns, "Item recovered") | read_as
     read_as = dict.fromkeys(filter(None, [file.depth_column]), "Depth recovered") | read_as
-    rows = [[name, f"column '{h}'", read_as[h], ""] for h in file.headers if h in read_as]
-    rows += [[name, f"column '{header}'", "Not used", ""] for header in file.unused_columns]
+    by_use: dict[str, list[str]] = {}
+    for header in file.headers:
+        if header in read_as:
+            by_use.setdefault(read_as[header], []).append(f"'{header}'")
+    if file.unused_columns:
+        by_use["Not used"] = [f"'{header}'" for header in file.unused_columns]
+    rows = [
+        [name, f"column{'s' if len(headers) > 1 else ''} {name_all(headers)}", use, ""]
+        for use, headers in by_use.items()
+    ]
     rows += [[file.name, f"sheet '{sheet}'", "Not used", ""] for sheet in file.unused_sheets]
 
     values = sorted(file.values, key=lambda value: -value.count)
