@@ -1,4 +1,4 @@
-"""Fits the classifier's forecast to whole simulated surveys. Takes half an hour on two cores.
+"""Fits the classifier's forecast to whole simulated surveys. Takes 45 minutes on two cores.
 
 Run it whenever the classifier changes, and then `benchmarks.headline`, which uses other scenarios.
 """
@@ -25,7 +25,7 @@ from dss_core.runtime.executor import limited_to
 from dss_core.stopdig.dig_list import DigList, Group
 
 FIRST_SEED = 20
-NETWORKS, HIDDEN, PENALTY, STEPS = 3, 6, 3e-3, 200
+NETWORKS, HIDDEN, PENALTY, STEPS = 4, 10, 1e-2, 250
 ROWS_OF_A_KIND = 40  # late and early seeds that are kept, at each FPF of each survey
 SITE_SPREAD = 0.25  # about that of the stop point's probit, between surveys of one scenario
 
@@ -165,7 +165,7 @@ def write(emulator):
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path, help="where the surveys' results are kept")
-    parser.add_argument("--surveys", type=int, default=150)
+    parser.add_argument("--surveys", type=int, default=360)
     args = parser.parse_args()
     seeds = range(FIRST_SEED, FIRST_SEED + args.surveys)
     args.folder.mkdir(exist_ok=True)

@@ -1,6 +1,6 @@
 """The classifier's forecast against rehearsals, on scenarios that it was not fitted to.
 
-Takes about 35 minutes on two cores.
+Takes about 20 minutes on two cores.
 """
 
 import json
@@ -19,7 +19,7 @@ from dss_core.rehearsal.entry import rehearse_one
 from dss_core.rehearsal.outcome import Outcome, tolerance
 from dss_core.runtime.executor import limited_to
 
-FIRST_SEED, SCENARIOS = 5000, 30
+FIRST_SEED, SCENARIOS = 6000, 30
 
 
 def field_like(seed):

@@ -20,6 +20,7 @@ from dss_core.forecast.outline import LATE, LATER, MIDDLE, Outline
 WEIGHTS_FILE = "data/emulator.toml"
 UNDER_CLUTTER = 0  # the place of that input
 _SATURATION = 4  # a ratio's logarithm counts for no more than this, either way
+_MOST_MISFIT = 7  # as ln(1 + chi-square); nothing so unlike is mistaken for a munition
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def inputs_for(
     is_under_clutter: ArrayLike,
     fpf: Floats,
 ) -> Floats:
-    """(munition, FPF, input), from arrays over munitions. None of the inputs has a unit.
+    """(munition, FPF, input), from arrays over munitions. None depends on the data's units.
 
     `departure` is ln of a munition's late L1, less its library entry's. Most inputs set the
     munition against the clutter that would rank at that FPF by one measure alone.
@@ -69,8 +70,11 @@ def inputs_for(
     clutter, items = site.clutter, site.items
     curves, (log_gain, log_error) = items.curves[item], site.seen_at(depth_m)
     late_size = departure + np.log(curves[:, 0, LATE].mean(axis=-1) + 1e-300)
-    middle_size = departure + np.log(curves[..., MIDDLE].sum(axis=1).mean(axis=-1))
+    by_axis = curves[..., MIDDLE].mean(axis=-1) + 1e-300
+    middle_size = departure + np.log(by_axis.sum(axis=1))
     signal = departure + np.log(np.linalg.norm(curves, axis=1)[:, LATER].mean(axis=-1)) + log_gain
+    misfit = np.minimum(clutter.misfit, _MOST_MISFIT)
+    least_misfit = misfit[:, : items.n_expected].min(axis=1)
 
     def against(own: Floats, of_clutter: Floats) -> Floats:
         return _saturated(own[:, None] - np.quantile(of_clutter, 1 - fpf))
@@ -86,12 +90,19 @@ def inputs_for(
         departure,
         np.abs(departure),
         item >= items.n_expected,
+        np.minimum(depth_m, 1),
+        np.minimum(np.log(by_axis[:, 0] / by_axis[:, 1]), 3),
+        *(_saturated(late_size - level) for level in np.quantile(clutter.late_size, [0.5, 0.95])),
+        *np.quantile(misfit, [0.02, 0.15], axis=0)[:, item],
     ]
     of_the_site = [
         np.log(site.model.sensor.n_pairs),
         clutter.crowded_share,
         min(np.quantile(clutter.offset_m, 0.95), 0.5),
         min(site.flaws.item_variation, 0.3),
+        clutter.covered_share,
+        np.quantile(least_misfit, 0.05),
+        _saturated(np.median(clutter.own_signal) - 4),
     ]
     by_fpf = [
         ndtri(fpf),
@@ -99,8 +110,8 @@ def inputs_for(
         against(late_size, clutter.late_size_or_error),
         against(middle_size, clutter.middle_size),
         against(signal, clutter.late_signal),
-        np.minimum(np.quantile(clutter.misfit, fpf, axis=0).T[item], 7),
-        np.minimum(np.quantile(clutter.misfit[:, : items.n_expected].min(axis=1), fpf), 7),
+        np.quantile(misfit, fpf, axis=0).T[item],
+        np.quantile(least_misfit, fpf),
     ]
     columns = [*(each[:, None] for each in of_munitions), *of_the_site, *by_fpf]
     inputs = np.empty((len(columns), len(item), len(fpf)), "f4")
@@ -109,5 +120,5 @@ def inputs_for(
     return np.moveaxis(inputs, 0, -1)
 
 
-def _saturated(log_ratio: Floats) -> Floats:
+def _saturated(log_ratio: Floats | np.floating) -> Floats:
     return np.asarray(_SATURATION * np.tanh(log_ratio / _SATURATION))
