@@ -1,17 +1,20 @@
 """Fields against geoana, and the forecast's speed and convergence."""
 
+import tempfile
 from functools import partial
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 from geoana.em.static import LineCurrentWholeSpace
 from msgspec.structs import replace
 
-from benchmarks.timing import report, seconds
+from benchmarks.timing import command, report, seconds
 from dss_core.emi.forward import coils_of
 from dss_core.emi.kernels.dipole import fields_at
 from dss_core.emi.sensors import find_sensor
 from dss_core.forecast.forecasting import forecast
+from dss_core.forecast.formats.scenarios import write_scenario
 from dss_core.forecast.library_match import library_match
 from dss_core.forecast.presets import EXAMPLE
 from dss_core.forecast.scenario import Neighbours, Scenario, Target
@@ -89,3 +92,9 @@ def run():
         errors = [area(scenario, seed=seed) - converged for seed in range(12)]
         rms = np.sqrt(np.mean(np.square(errors)))
         report(f"Area's RMS error over seeds, {name}", rms, 0.002, unit="")
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "example.toml")).write_text(write_scenario(EXAMPLE))
+        taken, _ = command("forecast", path, "--report", path.with_suffix(".pdf"))
+        report("`forecast --report`, the example", taken, 2)
+        taken, _ = command("rehearse", path, "--projects", 10)
+        report("`rehearse`, ten projects of the example", taken)

@@ -1,6 +1,6 @@
 """The classifier's forecast against rehearsals, on scenarios that it was not fitted to.
 
-Takes about 20 minutes on two cores.
+Takes about 40 minutes on two cores.
 """
 
 import json
@@ -19,7 +19,7 @@ from dss_core.rehearsal.entry import rehearse_one
 from dss_core.rehearsal.outcome import Outcome, tolerance
 from dss_core.runtime.executor import limited_to
 
-FIRST_SEED, SCENARIOS = 6000, 30
+SEEDS = [*range(5000, 5030), *range(6000, 6030)]
 
 
 def field_like(seed):
@@ -72,13 +72,12 @@ if __name__ == "__main__":
     parser.add_argument("--projects", type=int, default=6, help="for each scenario")
     parser.add_argument("--keep", type=Path, metavar="FOLDER")
     args = parser.parse_args()
-    seeds = range(FIRST_SEED, FIRST_SEED + SCENARIOS)
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor() as pool:
         folder = args.keep or Path(scratch)
         folder.mkdir(exist_ok=True)
         rounds = [
-            pool.map(rehearsed, seeds, [project] * SCENARIOS, [folder] * SCENARIOS)
+            pool.map(rehearsed, SEEDS, [project] * len(SEEDS), [folder] * len(SEEDS))
             for project in range(args.projects)
         ]
-        by_scenario = zip(seeds, zip(*rounds, strict=True), strict=True)
+        by_scenario = zip(SEEDS, zip(*rounds, strict=True), strict=True)
         compare([Outcome(field_like(seed), list(projects)) for seed, projects in by_scenario])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.stop_dig import list_file
 from benchmarks.timing import command, report
-from tests.serving import chromium, download, serving, upload
+from tests.serving import chromium, download, launch_options, serving, upload
 
 PAGES = {
     "Scenario design": "#scenario-answer .answer",
@@ -45,6 +45,18 @@ def until(page, action, selector, text=""):
     return taken
 
 
+def first_page(page):
+    return until(page, partial(page.goto, "/stop-dig", wait_until="commit"), ".answer")
+
+
+def with_new_browsers(browser, address):
+    times = []
+    for _ in range(5):
+        with browser.browser_type.launch(**launch_options()) as new:
+            times.append(first_page(new.new_page(base_url=address)))
+    return statistics.median(times)
+
+
 def run():
     report("`--help`", command("--help")[0], 0.3)
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
@@ -52,11 +64,8 @@ def run():
         with serving(folder) as address:
             report("Server ready", time.perf_counter() - start, 3)
             page = browser.new_page(base_url=address)
-            report(
-                "First page of a new browser",
-                until(page, partial(page.goto, "/stop-dig", wait_until="commit"), ".answer"),
-                1,
-            )
+            report("A new browser's first page, as the server starts", first_page(page), 1)
+            report("The same, on a running server", with_new_browsers(browser, address), 1)
             for title, selector in PAGES.items():
                 for visit in ("first", "again"):
                     page.click(".brand")
