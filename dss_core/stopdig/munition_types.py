@@ -69,7 +69,11 @@ def foreign_types_in(*, item: str, result: str, library: Sequence[str]) -> list[
         for part in _BETWEEN_PARTS.split(item)
         if {word.removesuffix("s") for word in _words(part)} & _HAVE_NO_CALIBRE
         and not _calibres(part)
-    ] + _SIZED_ISO.findall(item)
+    ]
+    # A type that was added in the crew's own words may have more of them than the ISO's name.
+    without_a_calibre += [
+        iso for iso in _SIZED_ISO.findall(item) if not any(known_type(k, [iso]) for k in library)
+    ]
     named = without_a_calibre if is_known and len(calibres) <= 1 else calibres + without_a_calibre
     return [each for each in named if not known_type(each, library)]
 

@@ -84,6 +84,15 @@ def test_a_finds_type_is_told_from_its_words(item, result, foreign):
     assert (" | ".join(found) or None) == foreign
 
 
+@pytest.mark.parametrize(
+    "item", ["Medium ISO pipe nipple", "Large ISO, small dent", "37mm; ISO, medium", "Mk 2 grenade"]
+)
+def test_a_type_is_no_longer_foreign_once_it_is_added(item):
+    lacking = foreign_types_in(item=item, result="TOI", library=["37mm"])
+    assert len(lacking) == 1
+    assert foreign_types_in(item=item, result="TOI", library=["37mm", *lacking]) == []
+
+
 def test_a_type_that_the_library_lacks_withholds_the_stop_until_it_is_added_or_excused():
     assert verdict().may_stop
     found = results(A7="105 mm HE")
