@@ -42,8 +42,8 @@ def recovered_in(
         notes.append(f"The recovered depths are not used. {error}")
 
     def joined(headers: list[str]) -> list[str]:
-        if len(headers) < 2:
-            return of_toi.columns[headers[0]] if headers else [""] * len(reporting)
+        if not headers:
+            return [""] * len(reporting)
         by_row = zip(*(of_toi.columns[header] for header in headers), strict=True)
         return ["; ".join(dict.fromkeys(filter(None, cells))) for cells in by_row]
 

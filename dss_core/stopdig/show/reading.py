@@ -57,7 +57,7 @@ def not_used(files: Sequence[FileLayout]) -> list[str]:
         repeated = read_before if REASON_COLUMN in file.headers else ()
         columns = [header for header in file.unused_columns if header not in repeated]
         parts = [
-            f"{noun}{'s' if len(names) > 1 else ''} {quoted(names)}"
+            f"{_plural(noun, names)} {quoted(names)}"
             for noun, names in (("column", columns), ("sheet", file.unused_sheets))
             if names
         ]
@@ -89,11 +89,11 @@ def _rows(file: FileLayout) -> list[list[str]]:
     for header in file.headers:
         if header in read_as:
             by_use.setdefault(read_as[header], []).append(f"'{header}'")
-    if file.unused_columns:
-        by_use["Not used"] = [f"'{header}'" for header in file.unused_columns]
+    by_use["Not used"] = [f"'{header}'" for header in file.unused_columns]
     rows = [
-        [name, f"column{'s' if len(headers) > 1 else ''} {name_all(headers)}", use, ""]
+        [name, f"{_plural('column', headers)} {name_all(headers)}", use, ""]
         for use, headers in by_use.items()
+        if headers
     ]
     rows += [[file.name, f"sheet '{sheet}'", "Not used", ""] for sheet in file.unused_sheets]
 
@@ -109,6 +109,10 @@ def _rows(file: FileLayout) -> list[list[str]]:
         [name, f"{len(counts):,} rarer values", meaning, f"{sum(counts):,}"]
         for meaning, counts in rest.items()
     ]
+
+
+def _plural(noun: str, names: Sequence[str]) -> str:
+    return f"{noun}s" if len(names) > 1 else noun
 
 
 def _conflicts(effect: FileEffect) -> str:
