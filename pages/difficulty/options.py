@@ -12,11 +12,14 @@ from dss_core.emi.library import built_in_items
 from dss_core.emi.sensors import Sensor, built_in_sensors
 from dss_core.survey.ranked_list import CHOICES
 from dss_core.survey.show.ranking import METHODS
+from pages._ui.owned_fields import OwnedFields
 from pages._ui.widgets import choice, folded, number
 from pages.difficulty import cached as core
 from pages.difficulty.chosen import CHOSEN, DEPTH, Chosen, chosen_site, label
 
 _FROM_FILE, _OWN = "As the file says", "Your own"
+_READING = OwnedFields("site-options", CHOSEN.input, key="drawing")
+_RANKING = OwnedFields("site-ranking-options", CHOSEN.input, key="drawing")
 
 
 def _option(drawing: Any, name: Any) -> dict[str, Any]:
@@ -24,33 +27,33 @@ def _option(drawing: Any, name: Any) -> dict[str, Any]:
 
 
 def reading_layout() -> Component:
-    return _fields("site-options")
+    return _fields(_READING)
 
 
 def ranking_layout() -> Component:
-    return folded("Ranking and clearance depths", _fields("site-ranking-options"))
+    return folded("Ranking and clearance depths", _fields(_RANKING))
 
 
-def _fields(name: str) -> Component:
-    return html.Div([html.Div(id=name, className="fields"), dcc.Store(id=f"{name}-drawn")])
+def _fields(fields: OwnedFields) -> Component:
+    return html.Div([*fields.layout("fields"), dcc.Store(id=f"{fields.id}-drawn")])
 
 
 def _drawing(
-    name: str, key_of: Callable[[Chosen], str], draw: Callable[[Chosen], list[Component]]
+    fields: OwnedFields, key_of: Callable[[Chosen], str], draw: Callable[[Chosen], list[Component]]
 ) -> None:
     """Drawing a field again would take its focus, so that waits until the fields are others."""
 
     @callback(
-        Output(name, "children"),
-        Output(f"{name}-drawn", "data"),
+        *fields.outputs,
+        Output(f"{fields.id}-drawn", "data"),
         CHOSEN.input,
-        State(f"{name}-drawn", "data"),
+        State(f"{fields.id}-drawn", "data"),
     )
-    def redraw(data: object, drawn: str | None) -> tuple[Any, Any]:
+    def redraw(data: object, drawn: str | None) -> tuple[Any, Any, Any]:
         if (chosen := chosen_site(data)).is_metrics:
-            return None, None
+            return None, chosen.drawing, None
         key = key_of(chosen)
-        return no_update if key == drawn else draw(chosen), key
+        return no_update if key == drawn else draw(chosen), chosen.drawing, key
 
 
 def _munitions(chosen: Chosen) -> list[str]:
@@ -99,9 +102,9 @@ def _ranking_fields(chosen: Chosen) -> list[Component]:
     return fields
 
 
-_drawing("site-options", lambda chosen: chosen.drawing, _reading_fields)
+_drawing(_READING, lambda chosen: chosen.drawing, _reading_fields)
 _drawing(
-    "site-ranking-options",
+    _RANKING,
     lambda chosen: f"{chosen.drawing} {chosen.files().ranking} {_munitions(chosen)}",
     _ranking_fields,
 )

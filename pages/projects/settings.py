@@ -14,6 +14,7 @@ from dss_core.projects.show import changes as view
 from dss_core.stopdig.settings import StopSettings
 from pages._ui.blocks import cards
 from pages._ui.labels import in_page_words
+from pages._ui.owned_fields import OwnedFields
 from pages._ui.saving import PROJECT, TYPED_NAME, actor
 from pages._ui.state import Store
 from pages._ui.stop_settings import (
@@ -27,6 +28,7 @@ from pages._ui.stop_settings import (
 from pages._ui.widgets import button, done, live, on_each, problem, row, told
 from pages.projects.choosing import CHANGED, REREAD, in_view, reread
 
+_FORM = OwnedFields("settings-form", Input(PROJECT, "value"))
 _SHOWN = Store("settings-shown", tuple[str, StopSettings], "memory")  # and of which project
 _TYPED = [State("own-goal", "value"), *(State(f"own-{name}", "value") for name in FIELDS)]
 
@@ -34,7 +36,7 @@ _TYPED = [State("own-goal", "value"), *(State(f"own-{name}", "value") for name i
 def layout() -> Component:
     return html.Div(
         [
-            html.Div(id="settings-form", className="part"),
+            *_FORM.layout("part"),
             told("settings-told"),
             live("settings-history"),
             _SHOWN.component(),
@@ -47,19 +49,19 @@ show_only_the_goal_in_use("own")
 
 
 @callback(
-    Output("settings-form", "children"),
+    *_FORM.outputs,
     _SHOWN.output,
     Output("settings-history", "children"),
     Input(PROJECT, "value"),
     Input(CHANGED, "data"),
     _SHOWN.state,
 )
-def show_settings(project_id: str | None, _: object, shown: object) -> tuple[Any, Any, Any]:
+def show_settings(project_id: str | None, _: object, shown: object) -> tuple[Any, ...]:
     """The form is drawn again only if the settings have changed, so that what is typed stays."""
     project = in_view(project_id)
     history = cards([view.settings_history(changing_settings.changes(project))])
     if (before := _SHOWN.read(shown)) == (project.id, project.settings):
-        return no_update, no_update, history
+        return no_update, project_id, no_update, history
     if before and before[0] != project.id:
         set_props("settings-told", {"children": None})
     fields = [*goal_fields("own", project.settings), *checklist_fields("own", project.settings)]
@@ -71,7 +73,7 @@ def show_settings(project_id: str | None, _: object, shown: object) -> tuple[Any
         html.Div(quality_fields("own", project.settings), className="fields"),
         row(button("Save the settings", "settings-save", main=True, disabled=is_barred)),
     ]
-    return form, _SHOWN.write((project.id, project.settings)), history
+    return form, project_id, _SHOWN.write((project.id, project.settings)), history
 
 
 @on_each(

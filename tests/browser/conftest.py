@@ -1,8 +1,20 @@
+import os
+
 import pytest
 from playwright.sync_api import expect
 from serving import chromium, launch_options, serving
 
 expect.set_options(timeout=30_000)
+
+# `LATE_REPLIES_MS=400 make test` delays each reply by up to that long, which brings out races.
+LATE_REPLIES = """(longest) => {
+    const send = window.fetch;
+    window.fetch = async (...request) => {
+        const reply = await send(...request);
+        await new Promise((resume) => setTimeout(resume, longest * Math.random() ** 3));
+        return reply;
+    };
+}"""
 
 
 @pytest.fixture(scope="session")
@@ -41,6 +53,8 @@ def watch():
         tab.on("console", lambda note: is_a_fault(note) and faults.append(note.text))
         tab.on("pageerror", lambda error: faults.append(str(error)))
         tab.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+        if longest := os.environ.get("LATE_REPLIES_MS"):
+            tab.add_init_script(f"({LATE_REPLIES})({longest})")
         tabs.append(tab)
         return tab
 

@@ -1,7 +1,7 @@
 """An answer belongs to its inputs, however late, out of order or lost the replies are."""
 
 from playwright.sync_api import expect
-from serving import choose, download, go, pdf_text, settled, tab
+from serving import choose, create_project, download, go, pdf_text, settled, tab
 
 from dss_core.forecast.formats.scenarios import read_scenario
 from dss_core.tables.reading import Source
@@ -61,6 +61,37 @@ def test_a_late_reply_never_wins(page):
     settled(page)
     expect(page.locator("#scenario-pinned")).not_to_contain_text("TEMTADS")
     assert read_scenario(Source("saved", download(page, "#scenario-save"))).sensor == "MPV"
+
+
+def test_one_sites_fields_cannot_be_filled_in_for_the_next(page):
+    page.goto("/difficulty")
+    page.get_by_role("button", name="Sensor, units and munitions").click()
+    munitions = page.locator("#site-options .mantine-MultiSelect-input")
+    expect(munitions).to_be_visible()
+    held = Held(page, lambda body: "site-options.children" in body)
+    page.click("#site-reset")
+    held.wait_for_one()
+    expect(munitions).to_be_hidden()
+    held.release()
+    expect(munitions).to_be_visible()
+
+    held = Held(page, lambda body: "site-options.children" in body)
+    munitions.click()
+    page.get_by_role("option", name="105mm").click()
+    held.wait_for_one()
+    expect(munitions).to_be_visible()  # an edit leaves the site the same
+    held.release()
+
+
+def test_one_projects_settings_cannot_be_filled_in_for_the_next(page):
+    page.goto("/projects")
+    tab(page, "Settings")
+    expect(page.locator("#own-clean_digs")).to_be_visible()
+    held = Held(page, lambda body: "settings-form.children" in body)
+    create_project(page, "Slow to show", "Manager")
+    expect(page.locator("#own-clean_digs")).to_be_hidden()
+    held.release()
+    expect(page.locator("#own-clean_digs")).to_be_visible()
 
 
 def test_a_download_waits_for_the_answer_to_what_is_on_screen(page):
