@@ -75,6 +75,7 @@ def create_project(page, name, who):
     page.get_by_label("Your name").fill(who)
     page.get_by_label("New project").fill(name)
     page.click("#project-create")
+    expect(page.get_by_role("combobox", name="Project", exact=True)).to_have_value(name)
     expect(page.locator("#project-overview")).to_contain_text("no dig list yet")
 
 

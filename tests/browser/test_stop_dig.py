@@ -172,6 +172,7 @@ def test_a_file_that_may_be_part_of_a_list_waits_for_an_answer(page, data):
     expect(answer).to_contain_text("of 1,500 anomalies")
 
     upload(page, "dig-upload", data / "field_files/ends_on_a_toi.csv")
+    expect(page.locator("#dig-files")).to_contain_text("ends_on_a_toi.csv")
     expect(answer).to_contain_text("No verdict yet")
     page.get_by_label("This is the whole list").check()
     expect(answer).to_contain_text("The user confirmed")

@@ -7,7 +7,17 @@ import pypdf
 import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
-from serving import choose, create_project, download, go, save_to_project, serving, tab, upload
+from serving import (
+    choose,
+    create_project,
+    download,
+    go,
+    save_to_project,
+    serving,
+    settled,
+    tab,
+    upload,
+)
 
 from dss_core.forecast.formats.scenarios import write_scenario
 from dss_core.forecast.presets import EXAMPLE
@@ -55,6 +65,8 @@ def test_an_analyst_submits_and_a_regulator_elsewhere_returns_it(page, open_page
     create_project(page, "South range", "Analyst")
     go(page, "Site difficulty")
     upload(page, "site-upload", tmp_path / "site.h5")
+    expect(page.locator("#site-about strong")).to_have_text("site.h5")
+    settled(page)
     expect(page.locator("#site-answer")).to_contain_text("site is harder than")
     expect(page.locator("#site-answer")).to_contain_text("synthetic")
     tab(page, "Report and save")
