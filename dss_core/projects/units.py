@@ -1,7 +1,7 @@
 """A project's survey units: reading their revisions back, and what changed between them."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -24,10 +24,19 @@ Reader = Callable[[Revision], DigFile]
 
 
 def spec_of(project: Project, revision: Revision) -> ListSpec:
-    """The revision as uploads. A working copy that is missing or damaged is made again."""
-    for upload in revision.uploads:
+    """The revision as uploads, each with its working copy."""
+    _restore(project, revision.uploads)
+    return _spec(revision)
+
+
+def _restore(project: Project, wanted: Iterable[Upload]) -> None:
+    """A working copy that is missing or damaged is made again."""
+    for upload in wanted:
         if not upload.exists():
             uploads.store(upload.name, io.BytesIO(store.content(project, upload.sha256)))
+
+
+def _spec(revision: Revision) -> ListSpec:
     return ListSpec(
         files=revision.files,
         choices=revision.choices,
@@ -112,7 +121,9 @@ def latest_step(project: Project, unit: str) -> Step:
 
 def unit_history(project: Project, unit: str) -> list[Step]:
     lineage, settings = project.lineage(unit), project.settings_for(unit)
-    specs = {entry.id: spec_of(project, revision) for entry, revision in project.revisions(unit)}
+    revisions = project.revisions(unit)
+    _restore(project, {upload for _, revision in revisions for upload in revision.uploads})
+    specs = {entry.id: _spec(revision) for entry, revision in revisions}
     return [
         replace(
             _step(entry, StopRequest(specs[entry.id], settings)),
@@ -124,7 +135,7 @@ def unit_history(project: Project, unit: str) -> list[Step]:
             withdrawal=project.withdrawal(entry.id),
             builds_on_withdrawn=not lineage.withdrawn.isdisjoint(lineage.parents[entry.id]),
         )
-        for entry, revision in project.revisions(unit)
+        for entry, revision in revisions
     ]
 
 

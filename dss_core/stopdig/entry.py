@@ -122,7 +122,7 @@ def read_with_answers(
         layout = understand(tables, answers.with_meanings(layout))
     refuse_questions(layout.questions)
     answers.refuse_unused(layout)
-    file = build_dig_list(sources, tables, layout, register)
+    file = build_dig_list(sources[0], sources[1:], tables, layout, register)
     refuse_questions(file.questions)
     for name in answers.corrections:
         if name not in OBJECTIVES:
@@ -137,7 +137,7 @@ def read_as_chosen(
 ) -> DigFile:
     """For stored choices. A question that they leave open withholds the verdict, not the list."""
     tables = _tables(sources, choices)
-    return build_dig_list(sources, tables, understand(tables, choices), register)
+    return build_dig_list(sources[0], sources[1:], tables, understand(tables, choices), register)
 
 
 def _tables(sources: Sequence[Source], choices: ReadChoices) -> list[Table]:

@@ -167,7 +167,7 @@ def _layout(files: tuple[Upload, ...], choices: ReadChoices) -> Layout:
 @held
 @cached
 def _dig_file(files: tuple[Upload, ...], choices: ReadChoices, register: Upload | None) -> DigFile:
-    sources = [_source(each) for each in files or [None]]
+    listed = _source(files[0] if files else None)
     planted = register.source() if register else None
     tables = _tables(files, choices)
-    return build_dig_list(sources, tables, layouts.understand(tables, choices), planted)
+    return build_dig_list(listed, files[1:], tables, layouts.understand(tables, choices), planted)

@@ -8,6 +8,7 @@ import numpy as np
 
 from dss_core.arrays import Bools, Floats, Ints
 from dss_core.errors import InputError, name_some
+from dss_core.runtime.uploads import Upload
 from dss_core.stopdig.dig_list import DigList, Doubt, Group, Outcome
 from dss_core.stopdig.extent import doubts_about
 from dss_core.stopdig.formats.evidence import Evidence, read_evidence
@@ -73,12 +74,13 @@ def refuse_questions(questions: Sequence[Question]) -> None:
 
 
 def build_dig_list(
-    sources: Sequence[Source],
+    source: Source,
+    result_files: Sequence[Source | Upload],
     tables: Sequence[Table],
     layout: Layout,
     register: Source | None = None,
 ) -> DigFile:
-    """`register` is that of the planted seeds."""
+    """`tables` are the list's, then each file of results'. `register` is of the planted seeds."""
     refuse_questions([question for question in layout.questions if question.blocks])
     tables = [file.in_use(table) for file, table in zip(layout.files, tables, strict=True)]
     table, listed, choices = tables[0], layout.files[0], layout.choices
@@ -147,8 +149,8 @@ def build_dig_list(
     return DigFile(
         digs=replace(digs, doubts=doubts),
         layout=layout,
-        source=sources[0],
-        hashes=[(source.name, source.sha256) for source in (*sources, register) if source],
+        source=source,
+        hashes=[(each.name, each.sha256) for each in (source, *result_files, register) if each],
         rows=rows,
         easting=easting,
         northing=northing,
