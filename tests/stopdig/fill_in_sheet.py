@@ -1,6 +1,7 @@
 """Run by the system's Python, which has LibreOffice's bridge: PIPE, then a JSON list of jobs."""
 
 import json
+import os
 import sys
 import time
 
@@ -41,3 +42,4 @@ if __name__ == "__main__":
     for job in json.loads(sys.argv[2]):
         fill_in(running, **job)
     running.terminate()
+    os._exit(0)  # the bridge can crash in its own clean-up, while the office is closing
