@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from dss_core.errors import InputError
+from dss_core.tables.column_gaps import Gaps, Run, column_number, far_columns_in_xlsx
 
 Cell = tuple[int, int]  # row and column, counted from 0
 
@@ -20,11 +21,8 @@ _MAX_UNPACKED_BYTES = 400_000_000
 _MAX_GRID_CELLS = 15_000_000
 _MAX_TEXT_BYTES = 100_000_000
 _LONG_TEXT_BYTES = 100
-_WIDE_GAP = 100  # empty columns
 
-# References of cells that hold something, right of column Z or below row 99,999.
-_FAR_COLUMN = re.compile(rb"""r=["']([A-Za-z]{2,})\d+["'][^<>/]*>""")
-_FAR_MERGE = re.compile(rb"""mergeCell ref=["'][A-Za-z]{2}""")
+# References of cells that hold something, below row 99,999.
 _FAR_ROW = re.compile(rb"""r=["'][A-Za-z]+(\d{6,12})\d*["'][^<>/]*>""")
 _NEAR_ROW = re.compile(rb"""r=["'][A-Za-z]+(\d{1,5})["']""")
 _SHARED_TEXT_USE = re.compile(rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d{1,9})<""")
@@ -49,9 +47,8 @@ def inspect(name: str, content: bytes, max_rows: int) -> tuple[bytes, dict[str, 
                 "limit. Save the table as CSV."
             )
         size = _Size(name, max_rows)
-        if "content.xml" in archive.namelist():
-            return content, _inspect_ods(archive, size)
-        facts, narrowed = _inspect_xlsx(archive, size)
+        inspect_parts = _inspect_ods if "content.xml" in archive.namelist() else _inspect_xlsx
+        facts, narrowed = inspect_parts(archive, size)
         return _with_parts(archive, narrowed) if narrowed else content, facts
 
 
@@ -102,12 +99,10 @@ def _inspect_xlsx(archive: ZipFile, size: _Size) -> tuple[dict[str, SheetFacts],
         if b"sheetData" not in xml:
             continue
         far_row = max(map(int, _FAR_ROW.findall(xml)), default=0)
-        columns = {each: each for each in map(_column_number, set(_FAR_COLUMN.findall(xml)))}
-        if columns and not _FAR_MERGE.search(xml):  # a merged cell would be left behind
-            columns = _without_wide_gaps({*columns})
-        if any(old != new for old, new in columns.items()):
-            xml = narrowed[part] = _renumbered(xml, columns)
-        far_column = max(columns.values(), default=0)
+        columns = far_columns_in_xlsx(xml)
+        if (gaps := Gaps.between((each, each) for each in columns)).runs:
+            xml = narrowed[part] = gaps.closed_in_xlsx(xml)
+        far_column = gaps.kept_up_to(max(columns, default=0))
         if far_row or far_column:
             height = far_row or max(map(int, _NEAR_ROW.findall(xml)), default=0)
             size.add_sheet(height, max(far_column, 26))
@@ -117,26 +112,6 @@ def _inspect_xlsx(archive: ZipFile, size: _Size) -> tuple[dict[str, SheetFacts],
         if may_be_uncalculated and b"<f" in xml:
             facts[names.get(PurePosixPath(part).name, "")] = SheetFacts(_uncalculated(xml))
     return facts, narrowed
-
-
-def _without_wide_gaps(far_columns: set[int]) -> dict[int, int]:
-    """A new number for each column, so that a stray cell far to the right costs one column."""
-    numbers, before, closed = {}, 26, 0
-    for column in sorted(far_columns):
-        if column - before > _WIDE_GAP:
-            closed += column - before - 1
-        numbers[column], before = column - closed, column
-    return numbers
-
-
-def _renumbered(xml: bytes, columns: dict[int, int]) -> bytes:
-    from xlsxwriter.utility import xl_col_to_name  # noqa: PLC0415  (slow to import)
-
-    def moved(cell: re.Match[bytes]) -> bytes:
-        letters = xl_col_to_name(columns[_column_number(cell[1])] - 1).encode()
-        return cell[0].replace(cell[1], letters, 1)
-
-    return _FAR_COLUMN.sub(moved, xml)
 
 
 def _sheet_names(archive: ZipFile, workbook: bytes) -> dict[str, str]:
@@ -162,33 +137,54 @@ def _uncalculated(xml: bytes) -> set[int]:
     values = defaultdict(set)
     for letters, value in _FORMULA.findall(xml):
         values[letters].add(value)
-    return {_column_number(letters) - 1 for letters in values if values[letters] <= {b"", b"0"}}
+    return {column_number(letters) - 1 for letters in values if values[letters] <= {b"", b"0"}}
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(letters.upper()[::-1][:6]))
+@dataclass
+class _OdsSheet:
+    name: str = ""
+    height: int = 0
+    filled: set[Run] = field(default_factory=set)
+    merged: list[tuple[int, int, int]] = field(default_factory=list)  # first row, last, and column
 
 
-def _inspect_ods(archive: ZipFile, size: _Size) -> dict[str, SheetFacts]:
+def _inspect_ods(archive: ZipFile, size: _Size) -> tuple[dict[str, SheetFacts], dict[str, bytes]]:
+    """The facts, and the content if it had to be narrowed. The sheets share their gaps."""
+    sheets = _ods_sheets(archive, size)
+    merging = [(column, column) for sheet in sheets for *_, column in sheet.merged]
+    gaps = Gaps.between([*(run for sheet in sheets for run in sheet.filled), *merging])
+    facts = {}
+    for sheet in sheets:
+        width = max((last for _, last in sheet.filled), default=0)
+        size.add_sheet(sheet.height, gaps.kept_up_to(width))
+        merged = [(top, end, gaps.kept_up_to(column) - 1) for top, end, column in sheet.merged]
+        facts[sheet.name] = SheetFacts(merged=[((top, at), (end, at)) for top, end, at in merged])
+    if not gaps.runs:
+        return facts, {}
+    return facts, {"content.xml": gaps.closed_in_ods(archive.read("content.xml"))}
+
+
+def _ods_sheets(archive: ZipFile, size: _Size) -> list[_OdsSheet]:
     """ODS stores a run of equal rows or cells once, with a count."""
-    facts, merged = {}, []
-    row = height = width = 0
+    sheets, sheet, row = [], _OdsSheet(), 0
     with archive.open("content.xml") as xml:
         for _, element in ElementTree.iterparse(xml):
             if element.tag == f"{_ODS}table-row":
-                column, rows = 0, int(element.get(f"{_ODS}number-rows-repeated", 1))
+                column, rows = 1, int(element.get(f"{_ODS}number-rows-repeated", 1))
                 for cell in element:
                     columns = int(cell.get(f"{_ODS}number-columns-repeated", 1))
+                    span = int(cell.get(f"{_ODS}number-rows-spanned", 1))
                     if len(cell) or any(key.endswith("}value-type") for key in cell.attrib):
-                        height, width = row + rows, max(width, column + columns)
+                        sheet.height = row + rows
+                        sheet.filled.add((column, column + columns - 1))
                         size.add_text(rows * columns * sum(map(len, cell.itertext())))
-                    if (span := int(cell.get(f"{_ODS}number-rows-spanned", 1))) > 1:
-                        merged.append(((row, column), (row + span - 1, column)))
+                    if span > 1:
+                        sheet.merged.append((row, row + span - 1, column))
                     column += columns
                 row += rows
                 element.clear()
             elif element.tag == f"{_ODS}table":
-                size.add_sheet(height, width)
-                facts[element.get(f"{_ODS}name", "")] = SheetFacts(merged=merged)
-                merged, row, height, width = [], 0, 0, 0
-    return facts
+                sheet.name = element.get(f"{_ODS}name", "")
+                sheets.append(sheet)
+                sheet, row = _OdsSheet(), 0
+    return sheets

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import xlsxwriter
 
 from dss_core import read_dig_list
+from dss_core.tables.reading import Source, read_table
 
 LOCALE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Setup/L10N"><prop oor:name="ooSetupSystemLocale">
@@ -77,3 +79,28 @@ def test_a_sheet_comes_back_with_what_was_typed(locale, separator, mark, command
         ]
         finds = [(each.item, each.depth_m) for each in file.finds]
         assert finds == [("37 mm, Zünder", 0.25), ("37mm", 1.1)], path.name
+
+
+def test_cells_far_to_the_right_keep_their_rows_and_cost_no_more_than_near_ones(tmp_path):
+    n_rows = 1000  # times 16,384 columns, that is past the limit on cells
+    with xlsxwriter.Workbook(xlsx := tmp_path / "far.xlsx") as book:
+        sheet, shaded = book.add_worksheet(), book.add_format({"bg_color": "yellow"})
+        sheet.write_column("B1", ["id", *(f"A{n}" for n in range(n_rows))])
+        sheet.write_row("ZZ1", ["find", "note"])
+        sheet.merge_range("ZZ2:ZZ3", "UXO")
+        sheet.write_blank("MM4", None, shaded)
+        sheet.write_row("ZZ4", ["frag", "bent"])
+        sheet.write("XFD5", "x")
+    saves = {(ods := tmp_path / "far.ods").as_uri(): {"FilterName": "calc8"}}
+    job = {"source": xlsx.as_uri(), "opening": {}, "typed": {}, "saves": saves}
+    in_libreoffice(tmp_path, "en-US", [job])
+
+    for path in (xlsx, ods):
+        table = read_table(Source.from_path(path), lambda cells: cells.count("id"))
+        assert len(table.row_numbers) == n_rows
+        assert [cells[:4] for cells in table.columns.values()] == [
+            ["A0", "A1", "A2", "A3"],
+            ["UXO", "UXO", "frag", ""],
+            ["", "", "bent", ""],
+            ["", "", "", "x"],
+        ], path.name
