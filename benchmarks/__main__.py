@@ -5,7 +5,7 @@ import tempfile
 from importlib import import_module
 
 SUITES = (
-    *("stop_dig", "buscar", "forecast", "inversion", "site", "workbench"),
+    *("stop_dig", "buscar", "forecast", "inversion", "site", "workbench", "rehearsals"),
     *("projects", "large_projects", "pages", "load"),
 )
 

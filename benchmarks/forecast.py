@@ -96,5 +96,3 @@ def run():
         (path := Path(folder, "example.toml")).write_text(write_scenario(EXAMPLE))
         taken, _ = command("forecast", path, "--report", path.with_suffix(".pdf"))
         report("`forecast --report`, the example", taken, 2)
-        taken, _ = command("rehearse", path, "--projects", 10)
-        report("`rehearse`, ten projects of the example", taken)

@@ -11,12 +11,15 @@ from dss_core.forecast.presets import EXAMPLE
 from dss_core.forecast.simulated_site import SimulatedSite
 
 
-def write_site(n, path):
+def scenario_of(n):
     """A field-like survey with 5% TOI."""
     n_toi = n // 20
     toi = tuple(replace(each, count=each.count * n_toi // 100) for each in EXAMPLE.toi)
-    scenario = replace(EXAMPLE, clutter=(replace(EXAMPLE.clutter[0], count=n - n_toi),), toi=toi)
-    write_soundings(SimulatedSite.of(scenario, n), path)
+    return replace(EXAMPLE, clutter=(replace(EXAMPLE.clutter[0], count=n - n_toi),), toi=toi)
+
+
+def write_site(n, path):
+    write_soundings(SimulatedSite.of(scenario_of(n), n), path)
     return path
 
 

@@ -48,14 +48,19 @@ def on_the_page(page, path, n):
     report(f"Move an anomaly, of {n:,}", moved, 1)
 
 
+def off_the_page(path, n, target):
+    taken = seconds(lambda: analyse_survey(read_survey(path)).dig_list(), 1, warm=False)
+    report(f"`analyse_survey`, {n:,} soundings", taken, target)
+    taken, _ = command("classify", path, "--dig-list", path.with_suffix(".csv"))
+    report(f"`classify --dig-list`, {n:,} soundings", taken, target)
+
+
 def run():
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        path = write_site(1200, Path(folder, "usual.h5"))
-        taken = seconds(lambda: analyse_survey(read_survey(path)).dig_list(), 1, warm=False)
-        report("`analyse_survey`, 1,200 soundings", taken, 12)
-        taken, _ = command("classify", path, "--dig-list", Path(folder, "list.csv"))
-        report("`classify --dig-list`, 1,200 soundings", taken, 12)
-        with serving(Path(folder, "data")) as address:
-            for n in (1200, 25_000):
-                with browser.new_page(base_url=address) as page:
-                    on_the_page(page, write_site(n, Path(folder, f"{n}.h5")), n)
+        for n, target in ((1200, 12), (25_000, 120)):
+            off_the_page(path := write_site(n, Path(folder, f"{n}.h5")), n, target)
+            with (
+                serving(Path(folder, "data")) as address,
+                browser.new_page(base_url=address) as page,
+            ):
+                on_the_page(page, path, n)
