@@ -198,7 +198,7 @@ def inputs(scenario: Scenario) -> Listing:
 def ceiling(found: Sequence[Ceiling]) -> Listing:
     return Listing(
         "The physical ceiling",
-        ["Munition", "Nearest clutter", "Depth", "d′", "Measured twice", "Four times"],
+        ["Munition", "Nearest clutter", "Depth", "d′", "2 looks", "4 looks"],
         [
             [
                 str(each.toi),
@@ -209,7 +209,8 @@ def ceiling(found: Sequence[Ceiling]) -> Listing:
             for each in found
         ],
         "d′ for an ideal observer who knows the place and orientation exactly. No method can "
-        "beat it; above 5, noise alone would hardly ever confuse the two. Repeats add in d′².",
+        "beat it; above 5, noise alone would hardly ever confuse the two. Repeated "
+        "measurements (looks) add in d′².",
     )
 
 
