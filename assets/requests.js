@@ -2,6 +2,7 @@
 //
 // - A reply that a later request has overtaken is dropped. Dash lets it through if the callback has
 //   a wildcard among its outputs.
+// - A reply does not overwrite a field that was typed in after its request was made.
 // - A button, an upload or an edit waits until what it reads is up to date, and then reads it again.
 // - A failure shows. Dash says nothing. Edits are sent again; a button is to be pressed again.
 // - Requests wait for typing to pause. The fields themselves never do, so Dash holds what is shown.
@@ -12,6 +13,7 @@
   const latest = new Map(); // the last request of each callback
   const waiting = []; // requests that are not yet sent, the oldest first
   const retrying = new Set();
+  const typedAt = new Map(); // by the ID of the field
   let typingUntil = 0;
 
   const setProps = (...change) => window.dash_clientside.set_props(...change);
@@ -19,6 +21,7 @@
 
   document.addEventListener("input", ({ target }) => {
     if (target.type === "checkbox") return;
+    typedAt.set(target.id, performance.now());
     typingUntil = performance.now() + Number(target.dataset.pauseMs ?? TYPING_PAUSE_MS);
   });
   document.addEventListener("keydown", ({ key }) => key === "Enter" && (typingUntil = 0));
@@ -69,6 +72,15 @@
     }
   }
 
+  async function sparingLaterEdits(response, { callback, madeAt }) {
+    const isEdited = ({ id, property }) => property.split("@")[0] === "value" && typedAt.get(id) > madeAt;
+    const edited = callback.outputs.filter(isEdited);
+    if (!edited.length || !response.body) return response;
+    const reply = await response.json();
+    for (const { id } of edited) delete reply.response?.[id]?.value;
+    return new Response(JSON.stringify(reply), response);
+  }
+
   function refuse(request, message) {
     report(request.callback, "refused");
     setProps("notifications", { sendNotifications: [{ action: "show", color: "red", autoClose: 15000, message }] });
@@ -100,7 +112,7 @@
       if (retrying.size > 0 === document.getElementById("unreachable").hidden) {
         setProps("unreachable", { hidden: !retrying.size });
       }
-      if (response) return response;
+      if (response) return sparingLaterEdits(response, request);
       await new Promise((resume) => setTimeout(resume, RETRY_MS));
     }
     return noChange();
@@ -112,7 +124,7 @@
     const callback = callbackFor(payload.output);
     if (callback.background) return send(url, options); // its job reports through the job list
     if (isOnlyDrawn(callback)) return Promise.resolve(noChange());
-    const request = { callback, payload, isPress: isPressed(payload) };
+    const request = { callback, payload, isPress: isPressed(payload), madeAt: performance.now() };
     latest.set(callback.output, request);
     return exchange(url, options, request);
   };

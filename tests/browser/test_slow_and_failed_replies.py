@@ -1,7 +1,7 @@
 """An answer belongs to its inputs, however late, out of order or lost the replies are."""
 
 from playwright.sync_api import expect
-from serving import choose, create_project, download, go, pdf_text, settled, tab
+from serving import choose, create_project, download, go, pdf_text, settled, tab, upload
 
 from dss_core.forecast.formats.scenarios import read_scenario
 from dss_core.tables.reading import Source
@@ -92,6 +92,21 @@ def test_one_projects_settings_cannot_be_filled_in_for_the_next(page):
     expect(page.locator("#own-clean_digs")).to_be_hidden()
     held.release()
     expect(page.locator("#own-clean_digs")).to_be_visible()
+
+
+def test_a_late_reply_leaves_what_was_typed_since(page, data):
+    page.goto("/stop-dig")
+    tab(page, "Checklist")
+    settled(page)
+    page.fill("#draw-after", "77")
+    held = Held(page, lambda body: "draw-seed.value" in body)
+    upload(page, "dig-upload", data / "dig_lists/clean.csv")
+    held.wait_for_one()
+    page.fill("#draw-seed", "county 7")
+    held.release()
+    expect(page.locator("#draw-after")).to_have_value("")  # that was for the earlier list
+    page.click("#draw-start")
+    expect(page.locator("#draw-status")).to_contain_text("“county 7” after rank 180")
 
 
 def test_a_download_waits_for_the_answer_to_what_is_on_screen(page):
