@@ -27,11 +27,19 @@
   document.addEventListener("keydown", ({ key }) => key === "Enter" && (typingUntil = 0));
   document.addEventListener("focusout", () => (typingUntil = 0));
 
-  function isPressed({ changedPropIds, inputs }) {
+  function inputsAmong(propIds, { inputs }) {
     const { stringifyId } = window.dash_component_api;
-    return inputs.flat().some(
-      ({ id, value }) => value && changedPropIds.includes(`${stringifyId(id)}.n_clicks`),
-    );
+    return inputs.flat().filter(({ id, property }) => propIds.includes(`${stringifyId(id)}.${property}`));
+  }
+
+  const isPressed = (payload) =>
+    inputsAmong(payload.changedPropIds, payload).some(({ property, value }) => value && property === "n_clicks");
+
+  // Dash drops a callback's request when more of its inputs are drawn, though the edit still shows.
+  function isEditStillOwed(request, payloadNow) {
+    if (!request || request.isOver || request.isPress) return false;
+    const edited = (payload) => JSON.stringify(inputsAmong(request.payload.changedPropIds, payload));
+    return edited(request.payload) === edited(payloadNow);
   }
 
   // Leaves out whatever is itself held up by a waiting request, since that would never end.
@@ -123,9 +131,13 @@
     const payload = JSON.parse(options.body);
     const callback = callbackFor(payload.output);
     if (callback.background) return send(url, options); // its job reports through the job list
-    if (isOnlyDrawn(callback)) return Promise.resolve(noChange());
+    if (isOnlyDrawn(callback)) {
+      const dropped = latest.get(callback.output);
+      if (!isEditStillOwed(dropped, payload)) return Promise.resolve(noChange());
+      payload.changedPropIds = dropped.payload.changedPropIds;
+    }
     const request = { callback, payload, isPress: isPressed(payload), madeAt: performance.now() };
     latest.set(callback.output, request);
-    return exchange(url, options, request);
+    return exchange(url, options, request).finally(() => (request.isOver = true));
   };
 })();

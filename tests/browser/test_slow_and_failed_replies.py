@@ -7,6 +7,7 @@ from dss_core.forecast.formats.scenarios import read_scenario
 from dss_core.tables.reading import Source
 
 CALLBACKS = "**/_dash-update-component*"
+HIDDEN = "visibility: hidden;"
 
 
 class Held:
@@ -20,7 +21,7 @@ class Held:
         if self.is_wanted(route.request.post_data):
             self.routes.append(route)
         else:
-            route.continue_()
+            route.fallback()
 
     def wait_for_one(self):
         while not self.routes:
@@ -81,6 +82,22 @@ def test_one_sites_fields_cannot_be_filled_in_for_the_next(page):
     held.wait_for_one()
     expect(munitions).to_be_visible()  # an edit leaves the site the same
     held.release()
+
+
+def test_an_edit_is_used_though_other_fields_are_drawn_while_it_waits(page):
+    page.goto("/classification")
+    page.get_by_role("button", name="Sensor, units and munitions").click()
+    settled(page)
+    drawing = Held(page, lambda body: "site-ranking-options.children" in body)
+    page.click("#site-reset")
+    drawing.wait_for_one()
+    edit = Held(page, lambda body: '"high"' in body and "site-option" in body)
+    page.get_by_label("Height (m)").fill("high")
+    edit.wait_for_one()
+    drawing.release()
+    expect(page.locator("#site-ranking-options")).not_to_have_attribute("style", HIDDEN)
+    edit.release()
+    expect(page.locator("#site-state")).to_contain_text("“Height (m)”: Enter a number")
 
 
 def test_one_projects_settings_cannot_be_filled_in_for_the_next(page):
