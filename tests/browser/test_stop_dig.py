@@ -3,7 +3,7 @@ import io
 
 import openpyxl
 from playwright.sync_api import expect
-from serving import choose, download, tab, upload
+from serving import choose, download, settled, tab, upload
 
 from dss_core import assess_stop
 
@@ -80,6 +80,7 @@ def test_ids_stay_text(page, data):
     upload(page, "dig-upload", data / "dig_lists/edge_text_ids.csv")
     expect(page.locator("#stop-answer")).to_contain_text("in 180 of 600 anomalies")
     tab(page, "Anomalies")
+    settled(page)  # or the click would sort the example's table
     page.locator('.ag-header-cell[col-id="ID"]').click()
     expect(page.locator('.ag-row[row-index="0"] [col-id="ID"]')).to_have_text("#1 $x$ *y*")
     page.locator('.ag-header-cell[col-id="ID"]').click()
