@@ -12,8 +12,10 @@ _WIDE, _ALWAYS_KEPT = 100, 26  # columns
 _XLSX_CELL = re.compile(rb"""r=["']([A-Za-z]{2,})\d+["'][^<>/]*>""")
 _XLSX_MERGE = re.compile(rb"""mergeCell ref=["']([A-Za-z]{2,})\d+:([A-Za-z]+)\d+""")
 _LETTERS = re.compile(rb"""(?<=["':])[A-Za-z]+(?=\d)""")
-_ODS_ROW_OR_CELL = re.compile(rb"<table:table-row\b|<table:(?:covered-)?table-cell\b[^>]*>")
-_ODS_REPEATS = re.compile(rb"""table:number-columns-repeated=["'](\d+)["']""")
+_ODS_ROW_OR_CELL = re.compile(
+    rb"""<table:table-row\b|<table:(?:covered-)?table-cell\b(?:[^>"']|"[^"]*"|'[^']*')*+>"""
+)
+_ODS_REPEATS = re.compile(rb"""table:number-columns-repeated\s*=\s*["'](\d+)["']""")
 
 
 @dataclass(frozen=True)

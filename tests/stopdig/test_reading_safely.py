@@ -15,6 +15,7 @@ from dss_core import InputError
 from dss_core.stopdig.entry import assess_list, read_dig_list
 from dss_core.stopdig.formats.vocabulary import meaning_of_words
 from dss_core.stopdig.sites import Site
+from dss_core.tables.column_gaps import Gaps
 from dss_core.tables.reading import Source
 
 LABELS = Site(60, 940, 4.5, 1).draw(np.random.default_rng(7))
@@ -244,3 +245,9 @@ def test_an_ods_file_that_repeats_a_cell_a_billion_times_is_refused(data):
             huge.writestr(name, part)
     with pytest.raises(InputError, match="which is the limit"):
         read(content.getvalue())
+
+
+def test_a_gap_in_an_ods_file_is_closed_however_its_tag_is_written():
+    cell = b'<table:table-cell x="a>b" table:number-columns-repeated = "500"/>'
+    closed = Gaps.between([(501, 501)]).closed_in_ods(b"<table:table-row>" + cell)
+    assert re.findall(rb'repeated\s*=\s*"(\d+)"', closed) == [b"26"]
