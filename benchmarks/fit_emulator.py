@@ -22,6 +22,7 @@ from dss_core.forecast.simulated_site import SimulatedSite
 from dss_core.rehearsal.digging import dig_until_sure
 from dss_core.rehearsal.entry import surveyed, with_its_truth
 from dss_core.runtime.executor import limited_to
+from dss_core.stopdig.controls import TAKEN_AS_CONFIRMED
 from dss_core.stopdig.dig_list import DigList, Group
 
 FIRST_SEED = 20
@@ -57,7 +58,7 @@ class Survey:
         self.scenario, self.kept = random_scenario(seed), dict(np.load(folder / f"{seed}.npz"))
         self.site, kept = outline(self.scenario), self.kept
         truth = replace(DigList.of(kept["toi"]), group=kept["group"], synthetic_share=kept["share"])
-        self.dug = dig_until_sure(truth, USUAL)
+        self.dug = dig_until_sure(replace(truth, real_items=TAKEN_AS_CONFIRMED), USUAL)
         self.share_empty = np.mean(truth.group[~truth.toi] == Group.CANNOT_ANALYZE)
         self.n_training = np.sum(truth.group[~truth.toi] == Group.TRAINING)
         clutter_within = np.append(0, np.cumsum(~truth.toi[truth.ranked]))

@@ -22,16 +22,20 @@ _RANGES = {
 }
 
 
-def random_survey(seed, sensor, *, n=1200, harsher=1.0, unexpected=None):
+def random_survey(seed, sensor, *, n=1200, harsher=1.0, unexpected=None, few=False):
     """A scenario, and the munitions that its analyst expects.
 
-    `unexpected` is a table of munitions, from one of which four are added.
+    `unexpected` is a table of munitions, from one of which four are added. With `few`, there are
+    3 to 9 TOI.
     """
     rng = np.random.default_rng(seed)
     surprise = rng.choice([*unexpected]) if unexpected else None
     larger = [item for item in LARGER if item != surprise]
     items = [rng.choice([*SMALL]), *rng.choice(larger, rng.integers(1, 4), replace=False)]
     n_toi = round(n * rng.uniform(0.04, 0.06))
+    if few:
+        n_toi = int(rng.integers(3, 10))
+        items = items[:n_toi]
     counts = 1 + rng.multinomial(n_toi - len(items), rng.dirichlet(np.full(len(items), 3)))
     deepest = SMALL | LARGER | (unexpected or {})
 

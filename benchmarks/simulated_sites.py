@@ -18,9 +18,12 @@ def analysed(scenario, seed=0):
     site = SimulatedSite.of(replace(scenario, imperfections=IDEAL), seed)
     sensor, backgrounds = site.model.sensor, site.backgrounds()
     empty, windows = backgrounds.mean(axis=0), Windows.of(sensor.time_ms, backgrounds)
-    batches = (
-        Batch(sensor, site.model.noise.std, data - empty, windows) for data in site.batches()
-    )
+
+    def batch(data):
+        no, std = np.zeros(len(data), bool), site.model.noise.std
+        return Batch(sensor, std, data - empty, windows, no, no, no, log_noise=0.0 * no)
+
+    batches = map(batch, site.batches())
     anomalies = Anomalies.joined(run_tasks(analyse_batch, batches))
     library = library_for("site", sensor.time_ms, [target.item for target in scenario.toi], (), 1)
     return analyse_site("site", site.ids, sensor.time_ms, anomalies, library), site.toi

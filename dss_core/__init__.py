@@ -37,9 +37,10 @@ if TYPE_CHECKING:
     from dss_core.survey.entry import analyse_survey, read_survey, units_factor
     from dss_core.survey.formats.metrics import read_metrics
     from dss_core.survey.inputs import Polarizabilities, Soundings, Survey
+    from dss_core.survey.repairs import Repair
     from dss_core.survey.show.analysis import SurveyAnalysis
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 __all__ = [
     "Addition",
@@ -62,6 +63,7 @@ __all__ = [
     "Override",
     "Polarizabilities",
     "RehearsedProject",
+    "Repair",
     "Scenario",
     "Sensor",
     "SiteForecast",
@@ -141,6 +143,7 @@ _PUBLIC = {
     "Addition": "survey.decisions",
     "Decisions": "survey.decisions",
     "Override": "survey.decisions",
+    "Repair": "survey.repairs",
     "read_metrics": "survey.formats.metrics",
     "Polarizabilities": "survey.inputs",
     "Soundings": "survey.inputs",

@@ -28,31 +28,34 @@ _LEAST_SEED_WEIGHT = 1e-5  # so that an item that is only watched for is learnt 
 _COHERENT = 2.5  # an error shared by six windows counts about this many times one that is not
 _USUAL_ODDS = 0.05  # of a munition, before its sounding is seen
 _BATCH_VALUES, _FILTERED_AT_ONCE, _DESCRIBED_AT_ONCE = 50_000, 100, 600
-_WORST_SEEDS = 100  # whose weight stands for that of one more seed, not drawn
 
 
 class Seeding(Sequence[SeedBatch]):
-    """A site's seeds and then its synthetic clutter, as batches to be fitted.
+    """A site's seeds, its synthetic clutter and its known items, as batches to be fitted.
 
-    The same `random_seed` buries the same ones.
+    The seeds measure the stop point, so nobody may choose among draws of them: a site has one.
+    `random_seed` bears only on how the classifier is taught.
     """
 
     def __init__(self, site: Site, munitions: Munitions, random_seed: int) -> None:
         self.site, self.munitions, self.random_seed = site, munitions, random_seed
-        rng = np.random.default_rng(random_seed)
+        rng = np.random.default_rng(0)
         fewest = np.clip(_SEEDS_FOR_EACH_ANOMALY * len(site.data), *_FEWEST_SEEDS)
         n = int(np.clip(_SEEDS_FOR_EACH_MATCH * munitions.n_matches.sum(), fewest, _MOST_SEEDS))
         self.seeds = draw_seeds(site, munitions, n, rng)
         self.fold = rng.permutation(len(site.data)) % FOLDS  # of each anomaly
         self.clutter = None
         if np.sum(~munitions.is_plain_match) >= _LEAST_CLUTTER:
-            self.clutter = draw_clutter(site, munitions, self.fold, n // _SEEDS_FOR_EACH_PIECE, rng)
+            n_pieces, teaching = n // _SEEDS_FOR_EACH_PIECE, np.random.default_rng([random_seed, 3])
+            self.clutter = draw_clutter(site, munitions, self.fold, n_pieces, teaching)
 
         size = max(1, _BATCH_VALUES // site.data[0].size)
         self.seed_batches = [self.seeds[block] for block in _blocks(len(self.seeds), size)]
-        self.batches: list[Seeds | SyntheticClutter] = [*self.seed_batches]
+        self.batches: list[Seeds | SyntheticClutter | Floats] = [*self.seed_batches]
         if self.clutter:
             self.batches += [self.clutter[block] for block in _blocks(len(self.clutter), size)]
+        known = site.over_known_items
+        self.batches += [known[block] for block in _blocks(len(known), size)]
 
     def __len__(self) -> int:
         return len(self.batches)
@@ -61,7 +64,9 @@ class Seeding(Sequence[SeedBatch]):
         site, batch = self.site, self.batches[index]
         if isinstance(batch, Seeds):
             return SeedBatch(site.sensor, site.windows, buried(site, self.munitions, batch))
-        return SeedBatch(site.sensor, site.windows, batch.soundings(site))
+        if isinstance(batch, SyntheticClutter):
+            return SeedBatch(site.sensor, site.windows, batch.soundings(site))
+        return SeedBatch(site.sensor, site.windows, batch)
 
     @property
     def mark(self) -> str:
@@ -80,6 +85,7 @@ class Scores:
 
     of_anomalies: Floats
     of_seeds: Floats
+    of_known_items: Floats
     matches: Matches  # of the anomalies
 
 
@@ -95,8 +101,12 @@ def score_with_seeds(seeding: Seeding, fitted: Sources) -> Scores:
             learnt = _learnt(seeding, [np.hstack([each, in_the_data]) for each in feature_sets])
             # Trees score all that are plainly munitions alike; the match itself orders those.
             scores = learnt + 0.01 * matches.log_odds
-    of_seeds = scores[n : n + len(seeding.seeds)]
-    return Scores(of_anomalies=scores[:n], of_seeds=of_seeds, matches=matches.of_first(n))
+    return Scores(
+        of_anomalies=scores[:n],
+        of_seeds=scores[n : n + len(seeding.seeds)],
+        of_known_items=scores[len(scores) - len(site.over_known_items) :],
+        matches=matches.of_first(n),
+    )
 
 
 def _described(seeding: Seeding, sources: Sources) -> tuple[list[Floats], Matches]:
@@ -127,7 +137,7 @@ def _described(seeding: Seeding, sources: Sources) -> tuple[list[Floats], Matche
 def _filtered(seeding: Seeding, fitted: Sources) -> Floats:
     """The matched filter's features, for the anomalies and then the seeding's soundings."""
     site, munitions = seeding.site, seeding.munitions
-    matched = MatchedFilter.of(site, munitions, np.random.default_rng([seeding.random_seed, 2]))
+    matched = MatchedFilter.of(site, munitions, np.random.default_rng([0, 2]))
     starts = np.cumsum([0, *map(len, seeding.batches)])
 
     def of_anomalies(block: slice) -> Floats:
@@ -143,7 +153,7 @@ def _filtered(seeding: Seeding, fitted: Sources) -> Floats:
 
 
 def _learnt(seeding: Seeding, feature_sets: list[Floats]) -> Floats:
-    """The mean score from each set, whose rows are anomalies, seeds, then synthetic clutter.
+    """The mean score from each set, whose rows are the anomalies and then the batches.
 
     Seeds are learnt against both kinds of clutter: the real is every anomaly but the plain matches.
     A seed counts as the square root of its weight, between how often it occurs and was drawn.
@@ -154,21 +164,26 @@ def _learnt(seeding: Seeding, feature_sets: list[Floats]) -> Floats:
     is_taught = ~seeding.munitions.is_plain_match & (rng.random(n) < _MOST_CLUTTER / n)
     of_seeds = np.sqrt(np.maximum(seeds.weight, _LEAST_SEED_WEIGHT))
     of_pieces = np.full(len(clutter), _PIECES_WEIGH * is_taught.sum() / len(clutter))
-    weight = np.concatenate([is_taught.astype(float), of_seeds / of_seeds.mean(), of_pieces])
-    is_seed = np.repeat([False, True, False], [n, len(seeds), len(clutter)])
-    fold = seeding.fold[np.concatenate([np.arange(n), seeds.host, clutter.host])]
+    of_known = np.zeros(len(seeding.site.over_known_items), np.int64)
+    weight = np.concatenate(
+        [is_taught, of_seeds / of_seeds.mean(), of_pieces, of_known], dtype=float
+    )
+    is_seed = np.repeat([False, True, False], [n, len(seeds), len(clutter) + len(of_known)])
+    fold = seeding.fold[np.concatenate([np.arange(n), seeds.host, clutter.host, of_known])]
     scores = [
-        cross_fitted_scores(features, is_munition=is_seed, weight=weight, fold=fold)
+        cross_fitted_scores(features, is_munition=is_seed, weight=weight, fold=fold, rng=rng)
         for features in feature_sets
     ]
     return np.asarray(np.mean(scores, axis=0))
 
 
-def with_own_scores(seeding: Seeding, of_anomalies: Floats, of_seeds: Floats) -> Scores:
+def with_own_scores(
+    seeding: Seeding, of_anomalies: Floats, of_seeds: Floats, of_known_items: Floats
+) -> Scores:
     """From another classifier, which must not have been trained on these seeds."""
     site = seeding.site
     by = Yardstick.of(site.sources, site.windows, seeding.munitions)
-    return Scores(of_anomalies, of_seeds, match(site.sources, by))
+    return Scores(of_anomalies, of_seeds, of_known_items, match(site.sources, by))
 
 
 def score_without_soundings(sources: Sources, windows: Windows, munitions: Munitions) -> Scores:
@@ -179,25 +194,4 @@ def score_without_soundings(sources: Sources, windows: Windows, munitions: Munit
     sources = replace(sources, std=np.hypot(sources.std, sources.shift_std))
     matches = match(sources, Yardstick.of(sources, windows, munitions))
     log_odds = matches.log_odds_of_any + np.log(_USUAL_ODDS)
-    return Scores(log_odds, of_seeds=np.zeros(0), matches=matches)
-
-
-def synthetic_share(anomaly_scores: Floats, seed_scores: Floats, weight: Floats) -> Floats:
-    """For each anomaly, the share of munitions that score below the anomaly ranked before it.
-
-    That is the weight of the seeds that do, and of one more seed that was not drawn. The extra
-    seed is what makes the share a prediction and not only a count. It lies anywhere after the last
-    seed that was drawn, with equal chance.
-    """
-    n = len(anomaly_scores)
-    order = np.argsort(-anomaly_scores, kind="stable")
-    n_ahead = np.searchsorted(-anomaly_scores[order], -seed_scores, side="right")  # ties too
-    left_at = np.cumsum(np.bincount(n_ahead, weight, minlength=n + 1)[::-1])[::-1][:n]
-
-    counted = np.flatnonzero(weight > 0)
-    worst = counted[np.argsort(seed_scores[counted])[:_WORST_SEEDS]]
-    last, extra_weight = n_ahead[worst[0]], weight[worst].mean()
-    extra_left = np.minimum(1, (n - np.arange(n)) / max(n - last, 1))
-    share = np.empty(n)
-    share[order] = np.minimum((left_at + extra_weight * extra_left) / (1 + extra_weight), 1)
-    return share
+    return Scores(log_odds, of_seeds=np.zeros(0), of_known_items=np.zeros(0), matches=matches)

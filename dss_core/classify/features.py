@@ -9,7 +9,8 @@ from scipy.special import logsumexp
 from dss_core.arrays import Floats, Ints
 from dss_core.classify.joined_objects import joined_in_pairs
 from dss_core.classify.likelihood import Agreement, Spread, agreement, soft_log
-from dss_core.classify.munitions import AS_FITTED, Munitions
+from dss_core.classify.munitions import Munitions
+from dss_core.classify.plain_matches import AS_FITTED
 from dss_core.classify.sources import MODEL, Sources
 from dss_core.classify.windows import Windows
 
@@ -45,10 +46,14 @@ class Yardstick:
 class Matches:
     """Arrays over soundings."""
 
-    best_object: Ints  # the one most like a munition, expected or not
-    best_item: Ints
-    log_odds: Floats  # that it is that item, and not clutter
+    item: Ints  # (sounding, object): the munition that each is most like, expected or not
+    by_object: Floats  # (sounding, object): the log odds that it is that item, and not clutter
     log_odds_of_any: Floats  # for the likeliest object, over the munitions in their shares
+
+    @property
+    def log_odds(self) -> Floats:
+        """Of the object that is most like a munition."""
+        return np.asarray(self.by_object.max(axis=1), float)
 
     @classmethod
     def joined(cls, parts: Iterable["Matches"]) -> "Matches":
@@ -114,12 +119,9 @@ def match(sources: Sources, by: Yardstick) -> Matches:
 
 
 def _matches(objects: _Objects, munitions: Munitions) -> Matches:
-    by_pair = objects.by_item.reshape(len(objects.by_item), -1)
-    best_object, best_item = np.divmod(by_pair.argmax(axis=1), len(munitions.names))
     return Matches(
-        best_object=best_object,
-        best_item=best_item,
-        log_odds=by_pair.max(axis=1).astype(float),
+        item=objects.by_item.argmax(axis=-1),
+        by_object=objects.by_item.max(axis=-1),
         log_odds_of_any=logsumexp(objects.by_item, b=munitions.share, axis=-1).max(axis=1),
     )
 

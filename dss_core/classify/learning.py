@@ -24,7 +24,7 @@ def loading_meanwhile() -> Iterator[None]:
 
 
 def cross_fitted_scores(
-    features: Floats, *, is_munition: Bools, weight: Floats, fold: Ints
+    features: Floats, *, is_munition: Bools, weight: Floats, fold: Ints, rng: np.random.Generator
 ) -> Floats:
     """The log odds of being a munition, for each row of `features`.
 
@@ -37,6 +37,7 @@ def cross_fitted_scores(
     # Given weights, scikit-learn takes several times longer to bin than to fit.
     edges = np.quantile(features, np.arange(1, _BINS) / _BINS, axis=0)
     binned = np.array([*map(np.searchsorted, edges.T, features.T)], float).T
+    random_states = rng.integers(2**32, size=FOLDS).tolist()
 
     def scores_of(held_out: int) -> Floats:
         trees = HistGradientBoostingClassifier(
@@ -47,7 +48,7 @@ def cross_fitted_scores(
             max_features=0.15,
             max_bins=_BINS,
             early_stopping=False,
-            random_state=held_out,
+            random_state=random_states[held_out],
         )
         taught = (weight > 0) & (fold != held_out)
         with threadpool_limits(1, "openmp"):  # the folds are the parallel work

@@ -1,23 +1,21 @@
 """The munitions to look for, and what a site's plain matches say of their mix, depth and spread."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import ndtri
 
 from dss_core.arrays import Bools, Floats, Ints
-from dss_core.classify.likelihood import Spread, agreement
+from dss_core.classify.likelihood import Spread
+from dss_core.classify.plain_matches import PLAIN_CHI_SQUARE, Match, best_match
 from dss_core.classify.sources import Sources
 from dss_core.classify.windows import Windows
 from dss_core.emi.library import built_in_items
+from dss_core.emi.munition_types import type_key
 from dss_core.errors import InputError
 
-# How far a fitted munition strays from its library entry, by its own variation and the fit's.
-AS_FITTED = Spread(size=0.22, axis=0.13, decay=0.06, rest=0.06)
 _LOOSELY = Spread(size=0.35, axis=0.18, decay=0.08, rest=0.06)
-_PLAIN_CHI_SQUARE, CLEAR_SIGNAL = 14, 25  # of a plain match's 18 values, and over their errors
 _LOOSE_CHI_SQUARE, _USUAL_SIZE_SPREAD, _MOST_VARIATION = 10, 0.2, 2
 
 _FEW_MATCHES = 3
@@ -27,6 +25,7 @@ _UNEXPECTED_SHARE = 0.05
 _LARGER_BY = (3, 10)  # munitions that no library has, as multiples of the largest in it
 _LENGTH_OF_A_37MM_M, _LONGEST_M = 0.12, 0.6
 LARGE_OBJECT = "large object"
+_SAME_SIZE = 1.75  # as a factor either way; a small ISO is 1.35 times a 37mm
 
 
 @dataclass(frozen=True)
@@ -36,23 +35,46 @@ class Library:
     expected: dict[str, Floats]
     others: dict[str, Floats] = field(default_factory=dict)  # known, but not said to be here
     is_named: bool = True  # False where `expected` is merely everything that is known
-    of_a_37mm: Floats | None = None  # for a scale of length; None where the units are unknown
-    depths_m: Mapping[str, float] = field(default_factory=dict)  # clearance depths set by the user
+    of_a_37mm: Floats | None = None  # for a scale of length; None at unusual gates
+    depths_m: Mapping[str, float] = field(default_factory=dict)  # set by the user, by `type_key`
     dug_up: tuple[str, ...] = ()  # of `expected`: found at this site, so never taken for clutter
 
     @classmethod
     def around(
         cls, expected: dict[str, Floats], time_ms: Floats, to_built_in: float | None
     ) -> "Library":
-        """The classifier also watches for the built-in munitions that were not chosen."""
-        known = {}
-        if to_built_in is not None:
-            with suppress(InputError):  # the gates lie outside their curves
-                known = {
-                    n: item.curves(time_ms) / to_built_in for n, item in built_in_items().items()
-                }
-        others = {name: curves for name, curves in known.items() if name not in expected}
-        return cls(expected, others, of_a_37mm=known.get("37mm"))
+        """The classifier also watches for the built-in munitions of every other type."""
+        try:
+            built_in = {name: item.curves(time_ms) for name, item in built_in_items().items()}
+        except InputError:  # the gates lie outside their curves
+            return cls(expected)
+        factor = to_built_in or _factor_by_namesakes(expected, built_in)
+        types = {*map(type_key, expected)}
+        others = {
+            name: curves / factor
+            for name, curves in built_in.items()
+            if type_key(name) not in types
+        }
+        return cls(expected, others, of_a_37mm=built_in["37mm"] / factor)
+
+
+def _factor_by_namesakes(own: dict[str, Floats], built_in: dict[str, Floats]) -> float:
+    """From a library's unknown units to the built-in ones, as its own entries imply.
+
+    It is the median ratio of size over the entries that have a built-in namesake. Without any,
+    the smallest entry is taken for a 37mm.
+    """
+
+    def size(curves: Floats) -> float:
+        return float(np.exp(np.log(curves.sum(axis=0)).mean()))
+
+    by_type = {type_key(name): size(curves) for name, curves in built_in.items()}
+    ratios = [
+        by_type[type_key(name)] / size(curves)
+        for name, curves in own.items()
+        if type_key(name) in by_type
+    ]
+    return float(np.median(ratios or [by_type["37mm"] / min(map(size, own.values()))]))
 
 
 @dataclass(frozen=True)
@@ -81,6 +103,12 @@ class Munitions:
     def smallest(self) -> int:
         """Of the expected items."""
         return int(self.sizes[: self.n_expected].argmin())
+
+    @property
+    def of_the_smallest_size(self) -> list[str]:
+        """The items, expected or not, that are about as small as the smallest one claimed."""
+        apart = np.abs(np.log(self.sizes / self.sizes[self.smallest]))
+        return [self.names[item] for item in np.flatnonzero(apart < np.log(_SAME_SIZE))]
 
 
 @dataclass(frozen=True)
@@ -114,10 +142,15 @@ class Items:
         return _shares(np.array([*map(len, seen_m)]), self.sizes, is_expected)
 
     def depths_m(self, seen_m: Sequence[Floats], set_m: Mapping[str, float]) -> Floats:
-        each = zip(self.names, seen_m, self.sizes, strict=True)
-        return np.array(
-            [set_m.get(name) or _default_depth_m(seen, size) for name, seen, size in each]
-        )
+        """Each item's clearance depth, which all the expected entries of one type share."""
+        depths_m = np.array([_default_depth_m(np.zeros(0), size) for size in self.sizes])
+        types = np.array([type_key(name) for name in self.names[: self.n_expected]])
+        for kind in np.unique(types).tolist():
+            entries = np.flatnonzero(types == kind)
+            of_the_type_m = np.concatenate([seen_m[entry] for entry in entries.tolist()])
+            by_default_m = _default_depth_m(of_the_type_m, self.sizes[entries].max())
+            depths_m[entries] = set_m.get(kind, by_default_m)
+        return depths_m
 
 
 def munitions_at(sources: Sources, windows: Windows, library: Library) -> Munitions:
@@ -129,8 +162,8 @@ def munitions_at(sources: Sources, windows: Windows, library: Library) -> Muniti
         expected = {name: curves for name, curves in expected.items() if name not in unlikely}
     items = Items.of(replace(library, expected=expected, others=others), windows)
     sought = items.curves[: items.n_expected]
-    match = _best_match(sources, windows, sought, AS_FITTED)
-    is_plain = match.chi_square < _PLAIN_CHI_SQUARE
+    match = best_match(sources, windows, sought)
+    is_plain = match.is_plain
     seen_m = [match.depth_m[is_plain & (match.item == item)] for item in range(len(items.names))]
     return Munitions(
         names=items.names,
@@ -139,12 +172,12 @@ def munitions_at(sources: Sources, windows: Windows, library: Library) -> Muniti
         curves=items.curves,
         share=items.shares(seen_m),
         depth_m=items.depths_m(seen_m, library.depths_m),
-        depth_is_set=np.array([name in library.depths_m for name in items.names]),
+        depth_is_set=np.array([type_key(name) in library.depths_m for name in items.names]),
         length_m=np.minimum(_LENGTH_OF_A_37MM_M * np.cbrt(items.sizes), _LONGEST_M),
         n_matches=np.array([*map(len, seen_m)]),
-        variation=_variation(_best_match(sources, windows, sought, _LOOSELY)),
+        variation=_variation(best_match(sources, windows, sought, spread=_LOOSELY)),
         is_plain_match=is_plain,
-        may_be_munition=match.chi_square < 2 * _PLAIN_CHI_SQUARE,
+        may_be_munition=match.chi_square < 2 * PLAIN_CHI_SQUARE,
     )
 
 
@@ -196,46 +229,18 @@ def _lost_among_clutter(sources: Sources, windows: Windows, library: Library) ->
     lost = []
     for name, by_gate in library.expected.items():
         curves = windows.of_curves(_in_order(by_gate, windows))
-        if curves.sum() > half_a_37mm or name in (*library.depths_m, *library.dug_up):
+        is_vouched_for = type_key(name) in library.depths_m or name in library.dug_up
+        if curves.sum() > half_a_37mm or is_vouched_for:
             continue
         own, *decoys = (
-            np.sum(
-                _best_match(sources, windows, by * curves[None], AS_FITTED).chi_square
-                < _PLAIN_CHI_SQUARE
-            )
-            for by in (1, 0.5, 2)
+            best_match(sources, windows, by * curves[None]).is_plain.sum() for by in (1, 0.5, 2)
         )
         if own < 2 * max(decoys) + _FEW_MATCHES:
             lost.append(name)
     return [] if len(lost) == len(library.expected) else lost
 
 
-@dataclass(frozen=True)
-class _Match:
-    """Over anomalies: the best agreement of any clearly fitted object with any item."""
-
-    chi_square: Floats
-    item: Ints
-    depth_m: Floats
-    log_size: Floats
-
-
-def _best_match(sources: Sources, windows: Windows, curves: Floats, spread: Spread) -> _Match:
-    found = agreement(sources.curves, sources.std, curves, windows.log_time, spread)
-    is_clear = (sources.clearness > CLEAR_SIGNAL)[..., None]
-    chi_square = np.where(is_clear, found.chi_square, np.inf)
-    likeliest = np.where(is_clear, found.log_likelihood, -np.inf).reshape(len(sources), -1)
-    best_object, item = np.divmod(likeliest.argmax(axis=1), len(curves))
-    each = np.arange(len(sources))
-    return _Match(
-        chi_square=chi_square[each, best_object, item],
-        item=item,
-        depth_m=-sources.places_m[each, best_object, 2],
-        log_size=found.log_size[each, best_object, item],
-    )
-
-
-def _variation(loose: _Match) -> float:
+def _variation(loose: Match) -> float:
     """Objects of a munition's shape and decay show how far its size strays at this site."""
     strays = np.abs(loose.log_size[loose.chi_square < _LOOSE_CHI_SQUARE])
     if len(strays) < 5:

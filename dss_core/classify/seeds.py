@@ -49,6 +49,11 @@ class Seeds:
     def __getitem__(self, at: slice | np.ndarray) -> "Seeds":
         return Seeds(*(getattr(self, each.name)[at] for each in fields(self)))
 
+    def __add__(self, more: "Seeds") -> "Seeds":
+        return Seeds(
+            *map(np.concatenate, zip(vars(self).values(), vars(more).values(), strict=True))
+        )
+
     def response(self, sensor: Sensor, library: Floats, log_time: Floats) -> Floats:
         """(seed, time, pair), from (item, axis, time) curves. `log_time` is as in `Windows`."""
         halves = _departing(library[self.item], self.departure, log_time) / 2
@@ -67,6 +72,7 @@ class Site:
     windows: Windows
     data: Floats  # (anomaly, window, pair)
     sources: Sources
+    over_known_items: Floats  # (sounding, window, pair): ranked as seeds are, and never learnt from
 
     def hosts(self, anomalies: Ints, keeps_object: Bools) -> Floats:
         """Soundings less their main object: the site's own noise, soil and neighbours."""
@@ -119,7 +125,7 @@ def draw_seeds(site: Site, munitions: Munitions, n: int, rng: np.random.Generato
     """Importance sampling: of many candidates, those that should be hardest are kept.
 
     A candidate at quantile q of `_ease` is kept with a chance that falls as q^-2/3, and its
-    weight is divided by that chance.
+    weight is divided by that chance. Each item that is claimed has at least one seed.
     """
     candidates = _posed(site, munitions, *_items(munitions, _CANDIDATES * n, rng), rng)
     ranks = np.argsort(np.argsort(_ease(site, munitions, candidates)))
@@ -128,7 +134,11 @@ def draw_seeds(site: Site, munitions: Munitions, n: int, rng: np.random.Generato
         chance = np.clip(chance * n / chance.sum(), _LEAST_CHANCE, 1)
     kept = np.flatnonzero(np.diff(np.floor(np.cumsum(chance) + rng.random()), prepend=0) > 0)
     weight = candidates.weight[kept] / chance[kept]
-    return replace(candidates[kept], weight=weight / weight.sum())
+    seeds = replace(candidates[kept], weight=weight / weight.sum())
+    if len(unseeded := np.setdiff1d(np.flatnonzero(munitions.share), seeds.item)):
+        least = np.minimum(munitions.share[unseeded], seeds.weight.mean())
+        seeds += _posed(site, munitions, unseeded, least, rng)
+    return replace(seeds, weight=seeds.weight / seeds.weight.sum())
 
 
 def faintest_munitions(site: Site, munitions: Munitions, n: int, rng: np.random.Generator) -> Seeds:

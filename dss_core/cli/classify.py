@@ -21,9 +21,11 @@ from dss_core.survey.decisions import Addition, Decisions, Override, anomaly_of
 from dss_core.survey.entry import workup_of
 from dss_core.survey.formats.record import RankingRecord, Recipe, read_record
 from dss_core.survey.inspection import inspect
+from dss_core.survey.repeating import Comparison
 from dss_core.survey.show import workbench
 from dss_core.survey.show.analysis import SurveyAnalysis
 from dss_core.survey.show.anomaly import AnomalyView
+from dss_core.survey.show.record import on_repeating
 from dss_core.tables.reading import Source
 from dss_core.tables.writing import table_bytes
 
@@ -57,7 +59,7 @@ def add_options(parser: ArgumentParser) -> None:
     add("--dig", nargs=2, metavar=("ID", "REASON"), help="dig it whatever its rank", **many)
     add("--train", metavar="ID", help="make it a training dig", **many)
     add("--no-train", nargs=2, metavar=("ID", "REASON"), help="decline a training dig", **many)
-    add("--undo", metavar="ID", help="take back what was decided of it", **many)
+    add("--undo", metavar="ID", help="take back what was decided of it, or a repair", **many)
     add("--threshold", metavar="RANK", help=f"the last rank to mark dig, or '{_PROPOSED}'")
 
     add = parser.add_argument_group("survey quality").add_argument
@@ -116,10 +118,12 @@ def run(args: Namespace) -> None:
         args.measure_again: lambda name: table_bytes(name, again, ["target_id"]),
         args.polarizabilities: work.polarizabilities_file,
         args.report: lambda _: workbench.report(analysis, record, limits, views),
-        args.record: lambda _: record.as_json(),
     }
+    comparison = record.compared_with(kept) if kept else None
+    if comparison is None:  # otherwise the record was only checked, and stands as it is
+        makers[args.record] = lambda _: record.as_json()
     write_files({path: make(path.name) for path, make in makers.items() if path})
-    _tell(args, analysis, record, kept, limits, views)
+    _tell(args, analysis, record, comparison, limits, views)
 
 
 def _is_there(path: Path | None) -> bool:
@@ -136,16 +140,20 @@ def _recipe(args: Namespace, before: Recipe) -> Recipe:
         "items": tuple(args.item) or None,
         "own_items": args.library and tuple(read_library(Source.from_path(args.library))),
     }
+    repairs = survey_options.repairs(args)
+    restated = {*args.undo, *(each.what for each in repairs)}
     return replace(
         before,
         **{name: value for name, value in given.items() if value is not None},
+        repairs=(*(each for each in before.repairs if each.what not in restated), *repairs),
         options=survey_options.ranking(args, before.options),
-        decisions=_decisions(args, before.decisions),
+        decisions=_decisions(args, before),
     )
 
 
-def _decisions(args: Namespace, decisions: Decisions) -> Decisions:
-    for name in args.undo:
+def _decisions(args: Namespace, before: Recipe) -> Decisions:
+    decisions, repairs = before.decisions, [each.what for each in before.repairs]
+    for name in (each for each in args.undo if each not in repairs):
         if (undone := decisions.without_addition(name).without_override(name)) == decisions:
             raise InputError(f"Nothing is decided of '{name}', so there is nothing to undo.")
         decisions = undone
@@ -185,11 +193,10 @@ def _tell(
     args: Namespace,
     analysis: SurveyAnalysis,
     record: RankingRecord,
-    kept: RankingRecord | None,
+    comparison: Comparison | None,
     limits: StopSettings,
     views: list[AnomalyView],
 ) -> None:
-    is_repeated = record.repeats(kept) if kept else None
     if args.json:
         print_json(
             survey_options.ranking_record(analysis)
@@ -200,9 +207,11 @@ def _tell(
                 "measure_again": analysis.measure_again_columns(limits)["target_id"],
                 "drift": analysis.setup and analysis.setup.drift,
                 "anomalies": [view.answer() for view in views],
-                "repeated": is_repeated,
+                "repeated": comparison and comparison.agrees,
+                "comparison": comparison,
                 "synthetic": analysis.synthetic,
-                "warnings": analysis.warnings,
+                "warnings": analysis.all_warnings,
+                "faults": survey_options.fault_records(analysis),
                 "version": __version__,
             }
         )
@@ -211,5 +220,5 @@ def _tell(
         print("These soundings are synthetic.\n")
     of_anomalies: list[Block | None] = [block for view in views for block in view.blocks()]
     print_blocks([*workbench.blocks(analysis, record, limits), *of_anomalies])
-    if is_repeated is not None:
-        say(workbench.on_repeating(is_repeated))
+    if comparison:
+        say(on_repeating(comparison))

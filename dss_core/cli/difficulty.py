@@ -27,7 +27,15 @@ from dss_core.survey.workup import Workup
 from dss_core.tables.reading import Source
 
 _FOR_SEEDS = ("--clearance-depth", "--seeded-soundings", "--scores")
-_FOR_SOUNDINGS = ("--sensor", "--height", "--scenario", "--workers", "--scheduler", *_FOR_SEEDS)
+_FOR_SOUNDINGS = (
+    "--sensor",
+    "--height",
+    "--repair",
+    "--scenario",
+    "--workers",
+    "--scheduler",
+    *_FOR_SEEDS,
+)
 _FOR_RANKING = ("--ranking", "--channels", "--seed")
 _FOR_ANOMALIES = ("--item", "--to-built-in", "--library", "--results", "--dig-list", *_FOR_RANKING)
 
@@ -109,7 +117,11 @@ def _rate_metrics(args: Namespace) -> None:
 def _rate_survey(args: Namespace) -> None:
     results = Source.from_path(args.results) if args.results else None
     survey = read_survey(
-        args.file, sensor=args.sensor, height_m=args.height, to_built_in=args.to_built_in
+        args.file,
+        sensor=args.sensor,
+        height_m=args.height,
+        to_built_in=args.to_built_in,
+        repairs=survey_options.repairs(args),
     )
     work = Workup(
         survey,
@@ -180,7 +192,8 @@ def _survey_record(analysis: SurveyAnalysis, check: ChannelCheck | None) -> dict
         "reliability": {name: values.mean() for name, values in site.reliability.items()},
         "cannot_analyze": analysis.cannot_analyze,
         "synthetic": analysis.synthetic,
-        "warnings": analysis.warnings,
+        "warnings": analysis.all_warnings,
+        "faults": survey_options.fault_records(analysis),
     }
     if setup := analysis.setup:
         record["sensor"] = setup.sensor.name

@@ -41,7 +41,7 @@ def add_options(parser: ArgumentParser) -> None:
         "--results-column",
         type=options.pair,
         metavar="[FILE:]ROLE=HEADER",
-        help="id, result, find, item, depth, dug, seed, unit or ignore",
+        help="id, result, find, item, depth, cleared, date, dug, seed, unit or ignore",
         **many,
     )
     add(
@@ -77,6 +77,7 @@ def add_options(parser: ArgumentParser) -> None:
     add = groups["quality"].add_argument
     add("--seeds", type=Path, metavar="FILE", help="the register of planted seeds")
     add("--excuse", nargs=2, metavar=("TYPE", "REASON"), help="why the library lacks it", **many)
+    add("--explain", nargs=2, metavar=("ID", "REASON"), help="why a hole is resolved", **many)
     add(
         "--correction",
         nargs=3,
@@ -104,6 +105,7 @@ def run(args: Namespace) -> None:
         whole_list=args.whole_list,
         n_anomalies=args.anomalies,
         excused_types=args.excuse,
+        explained_holes=args.explain,
         corrections={name: Correction(*said) for name, *said in args.correction},
     )
     register = Source.from_path(args.seeds) if args.seeds else None
@@ -123,7 +125,7 @@ def run(args: Namespace) -> None:
         return
     answer, *tables = verdict.blocks()
     print_blocks([answer])
-    if file.digs.doubts:
+    if verdict.assessment.claim.doubts:
         say("Answer with --whole-list, or with --anomalies N.")
         print()
     print_blocks(tables)

@@ -7,6 +7,7 @@ from pathlib import Path
 from dss_core.cli import options
 from dss_core.emi.formats import is_sensor_file
 from dss_core.survey.ranked_list import CHOICES, RankingOptions
+from dss_core.survey.repairs import PHRASES, Repair
 from dss_core.survey.show.analysis import SurveyAnalysis
 
 
@@ -14,6 +15,18 @@ def add_sensor(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--sensor", help="a built-in sensor's name, or a TOML file (as the file says)")
     add("--height", type=float, metavar="M", help="of the sensor (as the file says)")
+    add(
+        "--repair",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("WHAT", "REASON"),
+        help=f"correct the recording; may be repeated. For example: {'; '.join(PHRASES)}",
+    )
+
+
+def repairs(args: Namespace) -> list[Repair]:
+    return [Repair(what, reason) for what, reason in args.repair]
 
 
 def add_reading(parser: ArgumentParser) -> None:
@@ -46,7 +59,11 @@ def add_ranking(parser: ArgumentParser) -> None:
         metavar="ITEM=M",
         help="how deep to seed a munition; may be repeated (past its deepest match)",
     )
-    add("--seed", type=int, help=f"fixes the synthetic seeds ({RankingOptions().random_seed})")
+    add(
+        "--seed",
+        type=int,
+        help=f"fixes how the classifier is taught ({RankingOptions().random_seed})",
+    )
 
 
 def _item_and_depth(text: str) -> tuple[str, float]:
@@ -68,6 +85,18 @@ def ranking(args: Namespace, before: RankingOptions) -> RankingOptions:
         clearance_depths_m=before.clearance_depths_m | dict(args.clearance_depth),
         random_seed=before.random_seed if args.seed is None else args.seed,
     )
+
+
+def fault_records(analysis: SurveyAnalysis) -> list[dict[str, object]]:
+    """What the self-checks found, for `--json`."""
+    return [
+        {
+            "fault": each.fault.what,
+            "anomalies": [analysis.site.ids[at] for at in each.anomalies],
+            "repair": each.fault.repair,
+        }
+        for each in analysis.faults
+    ]
 
 
 def ranking_record(analysis: SurveyAnalysis) -> dict[str, object]:

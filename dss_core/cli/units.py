@@ -18,7 +18,9 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    survey = read_survey(args.file, sensor=args.sensor, height_m=args.height)
+    survey = read_survey(
+        args.file, sensor=args.sensor, height_m=args.height, repairs=survey_options.repairs(args)
+    )
     wait_for_kernels()
     factor = units_factor(survey, args.id, args.known)
     if args.json:

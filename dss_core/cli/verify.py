@@ -18,6 +18,8 @@ from dss_core.projects.show.review import (
     withdrawn_finds,
 )
 from dss_core.stopdig.show.wording import summary
+from dss_core.survey.repeating import Comparison
+from dss_core.survey.show.record import on_repeating
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -44,26 +46,29 @@ def run(args: Namespace) -> int:
             raise InputError(f"{args.file.name} holds no submission to verify.")
         checked = [(review, review.recompute()) for review in reviews]
         rankings = _ranked_again(export, args.soundings) if args.soundings else {}
-        all_reproduced = all(today.is_reproduced for _, today in checked) and all(rankings.values())
+        agree = {sha256: found.agrees for sha256, found in rankings.items()}
+        all_reproduced = all(today.is_reproduced for _, today in checked) and all(agree.values())
         if args.json:
             records = [_record(*each) for each in checked]
             print_json(
                 {
                     "reproduced": all_reproduced,
                     "submissions": records,
-                    "rankings": rankings,
+                    "rankings": agree,
+                    "comparisons": rankings,
                     "version": __version__,
                 }
             )
         else:
             for each in checked:
                 _tell(*each)
-            for sha256, is_repeated in rankings.items():
-                say(f"The ranking {sha256[:12]}: {'repeated' if is_repeated else 'DIFFERS'}")
+            for sha256, found in rankings.items():
+                say(f"The ranking {sha256[:12]}: {'repeated' if found.agrees else 'DIFFERS'}")
+                say(on_repeating(found), "  ")
     return 0 if all_reproduced else 1
 
 
-def _ranked_again(export: Export, soundings: list[Path]) -> dict[str, bool]:
+def _ranked_again(export: Export, soundings: list[Path]) -> dict[str, Comparison]:
     wait_for_kernels()
     return repeat(export.project, export.content, soundings, showing_progress("Inverting"))
 

@@ -1,15 +1,17 @@
 """Polarizability curves: the built-in library, users' own, and a spread of clutter."""
 
 import csv
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 import numpy as np
 from scipy.special import ndtri
 
 from dss_core.arrays import Floats
+from dss_core.emi.munition_types import type_key
 from dss_core.errors import InputError, check_range, look_up
 from dss_core.records import Record
 
@@ -109,6 +111,23 @@ def built_in_items() -> dict[str, Decays]:
         )
         for (name, _), row in rows.items()
     }
+
+
+@lru_cache(1024)
+def nominal_size(name: str) -> float | None:
+    """L1 at 0.5 ms over a 37mm's: the built-in namesake's, or else by the cube of the calibre.
+
+    >>> nominal_size("37mm M63"), round(nominal_size("40 mm"), 2), nominal_size("grenade")
+    (1.0, 1.26, None)
+    """
+    axial = {
+        type_key(each): float(item.curves(np.array([0.5]))[0, 0])
+        for each, item in built_in_items().items()
+    }
+    if (kind := type_key(name)) in axial:
+        return axial[kind] / axial["37mm"]
+    calibre = re.fullmatch(r"([\d.]+)(mm|-in)", kind)
+    return (float(calibre[1]) * (1 if calibre[2] == "mm" else 25.4) / 37) ** 3 if calibre else None
 
 
 def find_item(name: str, own: Sequence[MeasuredItem] = ()) -> Decays | MeasuredItem | None:

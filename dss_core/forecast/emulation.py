@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from dss_core.arrays import Floats
-from dss_core.classify.munitions import CLEAR_SIGNAL
+from dss_core.classify.plain_matches import CLEAR_SIGNAL
 from dss_core.classify.seeds import KEEPS_ITS_OBJECT, UNEXPECTED_WIDER, departures
 from dss_core.forecast.emulator import UNDER_CLUTTER, Emulator, fitted_emulator, inputs_for
 from dss_core.forecast.outline import LATE, Outline, outline

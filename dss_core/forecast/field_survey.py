@@ -38,8 +38,7 @@ class FieldSurvey:
     def empty_ground(self, rng: np.random.Generator, n: int) -> Floats:
         return self._as_recorded(rng, np.zeros((n, *self._soil.shape)))
 
-    def over(self, rng: np.random.Generator, target: Target, n: int, *, is_toi: bool) -> Floats:
-        seen = self.in_view(rng, target, n, is_toi=is_toi)
+    def over(self, rng: np.random.Generator, seen: Scenes) -> Floats:
         return self._as_recorded(rng, soundings(self.model.sensor, seen))
 
     def in_view(self, rng: np.random.Generator, target: Target, n: int, *, is_toi: bool) -> Scenes:

@@ -13,7 +13,8 @@ from scipy.ndimage import map_coordinates
 
 from dss_core.arrays import Floats
 from dss_core.classify.likelihood import agreement
-from dss_core.classify.munitions import AS_FITTED, Items, Library
+from dss_core.classify.munitions import Items, Library
+from dss_core.classify.plain_matches import AS_FITTED
 from dss_core.classify.windows import Windows
 from dss_core.emi.forward import coils_of
 from dss_core.emi.kernels.dipole import design_at

@@ -9,6 +9,7 @@ from dss_core.arrays import Bools
 from dss_core.forecast.performance import Digs, Prospect, counts
 from dss_core.forecast.scenario import Scenario
 from dss_core.stopdig.calibration import replay_verdict
+from dss_core.stopdig.controls import TAKEN_AS_CONFIRMED
 from dss_core.stopdig.dig_list import DigList
 from dss_core.stopdig.settings import StopSettings
 from dss_core.stopdig.sites import Truth
@@ -72,7 +73,8 @@ def _drawn(
     truth = DigList.of(order < n_toi)
     if prospect.seeds is None:
         return truth
-    return replace(truth, synthetic_share=prospect.seeds.share_left(fpf[order]))
+    share = prospect.seeds.share_left(fpf[order])
+    return replace(truth, synthetic_share=share, real_items=TAKEN_AS_CONFIRMED)
 
 
 def _dug_in_order(truth: DigList, clutter_scale: float, rng: np.random.Generator) -> Bools:

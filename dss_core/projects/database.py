@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from dss_core.errors import InputError
 from dss_core.runtime.folders import data_folder
 
-FORMAT = 4  # of the database and of exports; each has a migration with this as its revision
+FORMAT = 5  # of the database and of exports; each has a migration with this as its revision
 
 _schema = sa.MetaData()
 

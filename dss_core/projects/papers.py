@@ -47,6 +47,7 @@ def with_papers_of_both(
         carried.choices,
         excused_types=_joined_by_key(*(each.excused_types for each in said)),
         corrections=_joined_by_key(*(each.corrections for each in said)),
+        explained_holes=_joined_by_key(*(each.explained_holes for each in said)),
     )
     register = _joined(base.register, mine.register, theirs.register)
     return replace(carried, choices=choices, register=register)

@@ -11,6 +11,7 @@ from dss_core.runtime.executor import Runner
 from dss_core.runtime.uploads import Upload
 from dss_core.stopdig.dig_list import DigList
 from dss_core.survey.formats.record import RankingRecord, order_hash, read_record
+from dss_core.survey.repeating import Comparison
 from dss_core.tables.reading import Source
 
 
@@ -29,7 +30,7 @@ def is_record_of(record: RankingRecord, digs: DigList) -> bool:
 
 def repeat(
     project: Project, content: Callable[[str], bytes], soundings: Sequence[Path], run: Runner
-) -> dict[str, bool]:
+) -> dict[str, Comparison]:
     """For each record that these files are the soundings of, by its SHA-256: does it repeat?"""
     from dss_core.survey.entry import workup_of  # noqa: PLC0415  (it loads the physics)
 
@@ -46,5 +47,6 @@ def repeat(
             raise InputError(f"No ranking in {project.name} was made from {path}, as it is now.")
         for key, record in own.items():
             again = workup_of(record.recipe, path, run=run).ranked().record(record.recipe)
-            repeated[key] = bool(again.repeats(record))
+            if found := again.compared_with(record):
+                repeated[key] = found
     return repeated

@@ -14,16 +14,16 @@ from dss_core.stopdig.claim import (
     METHOD,
     AnalystStop,
     Claim,
-    Decision,
     SampleClaim,
     SyntheticClaim,
 )
+from dss_core.stopdig.decision import Decided, decide
 from dss_core.stopdig.dig_list import DigList, Outcome
 from dss_core.stopdig.goals import Goal
 from dss_core.stopdig.published import PublishedTests, published_tests
 from dss_core.stopdig.queue import DigQueue
 from dss_core.stopdig.rule import Plan, StoppingRule
-from dss_core.stopdig.sampling import ValidationResult, compliance_sample_size, validation_result
+from dss_core.stopdig.sampling import ValidationResult, compliance_sample_size
 from dss_core.stopdig.seeded_tail import Assumption
 from dss_core.stopdig.settings import StopSettings
 
@@ -77,35 +77,10 @@ class Assessment:
         return plan.additional_digs * self.settings.cost_per_dig
 
 
-@dataclass(frozen=True)
-class _Decided:
-    """What the claim is made from."""
-
-    rule: StoppingRule
-    plan: Plan | None  # None where there is no verdict
-    by_synthetic_seeds: Plan | None
-    validation: ValidationResult | None
-    checks: dict[CheckName, Check]
-
-
 def claim_of(digs: DigList, settings: StopSettings) -> Claim:
     """That of `assess`, without the curves and fits that take most of its time."""
-    return _claim(_decide(digs, settings), settings)
-
-
-def _decide(digs: DigList, settings: StopSettings) -> _Decided:
-    validation, least_length = None, 0
-    if settings.validation:
-        validation = validation_result(digs, settings.validation, settings.confidence)
-        digs = replace(digs, sampled=np.isin(np.arange(len(digs)), validation.sample))
-        least_length = _length_past_validation_finds(digs, validation, settings)
-    rule, plan, by_synthetic_seeds = StoppingRule(digs, least_length=least_length), None, None
-    if rule.exists and not digs.doubts:
-        plan = rule.plan(settings.goal, settings.confidence)
-        if digs.synthetic_share is not None:
-            by_synthetic_seeds = _otherwise(rule, digs, settings, "as the seeds")
-    checks = checklist(digs, settings, validation)
-    return _Decided(rule, plan, by_synthetic_seeds, validation, checks)
+    decided = decide(digs, settings)
+    return _claim(decided, checklist(decided.digs, settings, decided.validation), settings)
 
 
 def _otherwise(
@@ -117,8 +92,9 @@ def _otherwise(
 
 def assess(digs: DigList, settings: StopSettings) -> Assessment:
     """The verdict, the published tests and the checklist, as docs/methods-stop-dig.md has them."""
-    decided = _decide(digs, settings)
-    queue, claim = decided.rule.queue, _claim(decided, settings)
+    decided = decide(digs, settings)
+    checks = checklist(decided.digs, settings, decided.validation)
+    queue, claim = decided.rule.queue, _claim(decided, checks, settings)
     verdict = _verdict(decided, decided.plan, settings) if decided.plan else None
 
     labels = digs.toi[queue.is_clutter | (digs.toi & digs.ranked)]
@@ -139,27 +115,18 @@ def assess(digs: DigList, settings: StopSettings) -> Assessment:
         ),
         sample_sizes=_sample_sizes(queue, settings),
         validation=decided.validation,
-        checklist=decided.checks,
+        checklist=checks,
     )
 
 
-def _length_past_validation_finds(
-    digs: DigList, validation: ValidationResult, settings: StopSettings
-) -> int:
-    """A TOI in the sample overturns the stop point: a whole clean run must follow that TOI."""
-    finds = validation.sample[digs.toi[validation.sample]]
-    if not len(finds):
-        return 0
-    return DigQueue(digs).length_with_clean_run(settings.clean_digs, after=int(finds[-1]) + 1)
-
-
-def _how_many_next(queue: DigQueue, plan: Plan | None, settings: StopSettings) -> int:
+def _how_many_next(decided: Decided, settings: StopSettings) -> int:
     """What the verdict asks for, or else the checklist, so that work can always go on."""
+    queue, plan = decided.rule.queue, decided.plan
     n_owed, last_toi = len(queue.owed), queue.length_to_last_toi
-    if plan is None:
-        return max(queue.digs_through(last_toi + _FIRST_DIGS), n_owed + _FIRST_DIGS)
-    if plan.additional_digs:
+    if plan and plan.additional_digs:
         return plan.additional_digs
+    if plan is None or not decided.is_confirmed:
+        return max(queue.digs_through(last_toi + _FIRST_DIGS), n_owed + _FIRST_DIGS)
     return queue.digs_through(queue.length_with_clean_run(settings.clean_digs, last_toi))
 
 
@@ -190,50 +157,47 @@ def _digs_left(
     return n_in_order + min(settings.validation_digs, len(rest))
 
 
-def _verdict(decided: _Decided, plan: Plan, settings: StopSettings) -> Verdict:
-    rule, digs = decided.rule, decided.rule.queue.digs
+def _verdict(decided: Decided, plan: Plan, settings: StopSettings) -> Verdict:
+    rule, digs, claimed = decided.rule, decided.digs, decided.as_claimed
     goal, confidence, n_undug = settings.goal, settings.confidence, len(rule.queue.entries)
     with_seeds = [reading for reading in rule.readings if reading.seeds]
     without_seeds = [reading for reading in rule.readings if not reading.seeds]
     labelled = [reading for reading in rule.readings if reading.labelled]
     has_labels = len(labelled) < len(rule.readings)
 
-    by_ranks = None
+    by_ranks = by_synthetic_seeds = None
     if digs.synthetic_share is not None:
         by_ranks = _otherwise(rule, replace(digs, synthetic_share=None), settings)
+        by_synthetic_seeds = _otherwise(rule, digs, settings, "as the seeds")
 
     to_the_end, to_the_goal = np.linspace(0, n_undug, 60), np.linspace(0, plan.additional_digs, 25)
     further = np.unique(np.r_[to_the_end, to_the_goal, len(rule.queue.owed)].astype(np.int64))
     left = np.arange(min(_MOST_LEFT_SHOWN, n_undug))
     at_most = np.append(rule.chance_at_most(left) if n_undug else [], 1)
     return Verdict(
-        plan=plan,
-        with_seeds=rule.plan(goal, confidence, with_seeds) if without_seeds else plan,
-        without_seeds=rule.plan(goal, confidence, without_seeds) if without_seeds else None,
-        as_labelled=rule.plan(goal, confidence, labelled) if has_labels else None,
-        with_outliers=_otherwise(rule, digs, settings, "outliers") or plan,
-        by_synthetic_seeds=decided.by_synthetic_seeds,
+        plan=claimed(plan),
+        with_seeds=claimed(rule.plan(goal, confidence, with_seeds) if without_seeds else plan),
+        without_seeds=claimed(rule.plan(goal, confidence, without_seeds))
+        if without_seeds
+        else None,
+        as_labelled=claimed(rule.plan(goal, confidence, labelled)) if has_labels else None,
+        with_outliers=claimed(_otherwise(rule, digs, settings, "outliers") or plan),
+        by_synthetic_seeds=by_synthetic_seeds and claimed(by_synthetic_seeds),
         by_ranks=by_ranks,
-        other_goals=[rule.plan(other, confidence) for other in _USUAL_GOALS if other != goal],
+        other_goals=[claimed(rule.plan(each, confidence)) for each in _USUAL_GOALS if each != goal],
         further_digs=further,
         confidence_after=np.array([rule.confidence(goal, n) for n in further]),
         left=np.diff(np.maximum.accumulate(at_most), prepend=0),
     )
 
 
-def _claim(decided: _Decided, settings: StopSettings) -> Claim:
-    plan, validation, checks = decided.plan, decided.validation, decided.checks
-    queue, digs = decided.rule.queue, decided.rule.queue.digs
-    decision: Decision = "no verdict"
-    foreign_types = checks["library"].names if "library" in checks else ()
-    if plan:
-        # A sample that found a TOI stands until a new one is drawn, or nothing is left to draw.
-        overturned = validation is not None and bool(validation.toi_ids) and not digs.dug.all()
-        decision = "continue" if plan.additional_digs or overturned or foreign_types else "stop"
+def _claim(decided: Decided, checks: dict[CheckName, Check], settings: StopSettings) -> Claim:
+    queue, digs, validation = decided.rule.queue, decided.digs, decided.validation
+    plan = decided.plan and decided.as_claimed(decided.plan)
     deep_finds = digs.rank[queue.stop_point :][digs.toi[queue.stop_point :]]
     return Claim(
         method=METHOD,
-        decision=decision,
+        decision=decided.decision,
         goal=settings.goal,
         confidence_required=float(settings.confidence),
         cost_per_dig=float(settings.cost_per_dig),
@@ -245,7 +209,7 @@ def _claim(decided: _Decided, settings: StopSettings) -> Claim:
         n_toi=int(digs.toi.sum()),
         n_seeds=int(np.sum(digs.seed & digs.toi)),
         n_gaps=len(digs.gaps),
-        n_next_digs=min(_how_many_next(queue, plan, settings), len(queue.entries)),
+        n_next_digs=min(_how_many_next(decided, settings), len(queue.entries)),
         stop_rank=digs.rank_at(queue.stop_point),
         deep_find_rank=int(deep_finds[-1]) if len(deep_finds) and queue.n_skipped else None,
         sample=_sample_claim(validation) if validation else None,
@@ -256,16 +220,21 @@ def _claim(decided: _Decided, settings: StopSettings) -> Claim:
         whole_list=digs.whole_list,
         stated_anomalies=digs.stated_anomalies,
         analyst_stop=_at_analyst_stop(digs, settings) if plan else None,
-        synthetic=_synthetic_claim(digs, decided.by_synthetic_seeds),
+        synthetic=_synthetic_claim(decided, settings),
         seeds_refuted=decided.rule.seeds_refuted,
         n_digs_left=_digs_left(queue, plan, settings, validation, checks) if plan else None,
-        foreign_types=foreign_types,
+        foreign_types=checks["library"].names if "library" in checks else (),
+        unmet=decided.unmet,
+        controls=decided.controls,
+        unresolved=tuple(digs.unresolved),
     )
 
 
-def _synthetic_claim(digs: DigList, by_them_alone: Plan | None) -> SyntheticClaim | None:
-    if digs.synthetic_share is None or by_them_alone is None:
+def _synthetic_claim(decided: Decided, settings: StopSettings) -> SyntheticClaim | None:
+    digs, plan = decided.digs, decided.plan
+    if digs.synthetic_share is None or plan is None:
         return None
+    by_them_alone = _otherwise(decided.rule, digs, settings, "as the seeds") or plan
     is_late = digs.toi & (digs.synthetic_share < LATE_SHARE)
     return SyntheticClaim(
         basis=digs.synthetic_basis,
@@ -288,20 +257,19 @@ def _sample_claim(result: ValidationResult) -> SampleClaim:
 
 
 def _at_analyst_stop(digs: DigList, settings: StopSettings) -> AnalystStop | None:
-    """From the digs up to that rank alone. Any still to be made there are taken to be clean."""
+    """From the digs up to that rank alone. Any still to be made go as the verdict foresees."""
     if (rank := digs.stop_rank_with(settings.analyst_stop_rank)) is None:
         return None
     before = ~digs.ranked | (digs.rank <= rank)
     n_later_toi = int(np.sum(digs.toi & ~before))
     if n_later_toi > settings.goal.most_left(int(np.sum(digs.toi & before & ~digs.seed))):
         return AnalystStop(rank, confidence=0.0, n_later_toi=n_later_toi)
-    then = digs.knowing_only(before)
-    is_no_gap = ~digs.ranked | (np.arange(len(digs)) >= digs.stop_point)
-    to_be_dug = before & ~digs.dug & ~digs.seed & is_no_gap
-    rule = StoppingRule(
-        replace(then, outcome=np.where(to_be_dug, Outcome.CLUTTER, then.outcome), sampled=None)
-    )
-    confidence = rule.confidence(settings.goal) if rule.exists else None
+    then = replace(digs.knowing_only(before), sampled=None)
+    must_be_dug = ~digs.ranked & ~digs.dug & ~digs.seed
+    rule = StoppingRule(replace(then, outcome=np.where(must_be_dug, Outcome.CLUTTER, then.outcome)))
+    length = int(before.sum())
+    further_digs = rule.queue.digs_through(length) if length > digs.stop_point else 0
+    confidence = rule.confidence(settings.goal, further_digs) if rule.exists else None
     return AnalystStop(rank, confidence=confidence, n_later_toi=n_later_toi)
 
 

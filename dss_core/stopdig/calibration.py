@@ -12,13 +12,14 @@ from dss_core.errors import InputError, check_confidence
 from dss_core.roc.binormal import fit_binormal
 from dss_core.roc.empirical import clutter_before
 from dss_core.stopdig import tail_prior
+from dss_core.stopdig.decision import decide
 from dss_core.stopdig.dig_list import DigList
 from dss_core.stopdig.goals import NONE_LEFT, Goal
 from dss_core.stopdig.outlook import Outlook
 from dss_core.stopdig.published import PublishedTests, published_tests
 from dss_core.stopdig.queue import DigQueue
-from dss_core.stopdig.rule import CLEAN_RUN, StoppingRule
-from dss_core.stopdig.settings import CONFIDENCE
+from dss_core.stopdig.rule import CLEAN_RUN
+from dss_core.stopdig.settings import CONFIDENCE, StopSettings
 from dss_core.stopdig.sites import MIXED, ListSource, Site, Truth
 from dss_core.stopdig.tail import MIN_TOI, TailModel
 
@@ -114,7 +115,8 @@ def replay_verdict(
     is first asked once `least_length` is dug, and digging goes on until `clean_digs` follow the
     last find.
     """
-    whole, entries = truth.digs, np.arange(len(truth.digs))
+    whole, entries = replace(truth.digs, doubts=()), np.arange(len(truth.digs))
+    settings = StopSettings(goal=goal, confidence=confidence)
     n_unranked = int(np.sum(~whole.ranked))
     has_ties = bool(np.any(np.diff(whole.rank[n_unranked:]) == 0))
     first_length = max(n_unranked + first_stop(whole.toi[n_unranked:]), least_length)
@@ -122,11 +124,12 @@ def replay_verdict(
     while not dug.all():
         known = whole.knowing_only(dug)
         known, order = known.in_dig_order() if has_ties else (known, entries)
-        rule = StoppingRule(known)
+        decided = decide(known, settings)
+        rule, plan = decided.rule, decided.plan
         queue = order[rule.queue.entries]
-        if rule.exists:
-            n_digs = rule.plan(goal, confidence).additional_digs
-        else:  # no verdict is no permission to stop, so digging goes on to the next munition
+        if plan and (plan.additional_digs or decided.is_confirmed):
+            n_digs = plan.additional_digs
+        else:  # that is no permission to stop, so digging goes on to the next munition
             munitions = np.flatnonzero(whole.toi[queue] & ~whole.seed[queue])
             n_digs = munitions[0] + 1 if len(munitions) else len(queue)
         if clean_digs:

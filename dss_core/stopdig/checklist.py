@@ -103,7 +103,7 @@ def _clean_run(digs: DigList, settings: StopSettings) -> Check:
 
 
 def _validation(digs: DigList, settings: StopSettings, result: ValidationResult | None) -> Check:
-    if digs.dug.all() and not digs.doubts:
+    if digs.is_all_dug and not digs.doubts:
         return Check("not applicable", Finding.ALL_DUG)
     if result is None:
         if not settings.validation_digs:
@@ -156,7 +156,7 @@ def _gaps(digs: DigList) -> Check:
 
 
 def _library(digs: DigList) -> Check:
-    if digs.dug.all() and not digs.doubts:
+    if digs.is_all_dug and not digs.doubts:
         return Check("not applicable", Finding.ALL_DUG)
     if foreign := digs.foreign_finds:
         return Check("fail", Finding.TYPES_FOREIGN, names=tuple(dict.fromkeys(foreign.values())))

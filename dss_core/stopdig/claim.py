@@ -2,16 +2,16 @@
 
 import math
 from dataclasses import dataclass, fields
-from typing import Literal
 
 from dss_core.stopdig.checklist import CheckName, Status
+from dss_core.stopdig.controls import Controls
+from dss_core.stopdig.decision import Condition, Decision
 from dss_core.stopdig.dig_list import Doubt
 from dss_core.stopdig.goals import Goal
 
 # Raise this whenever a list could get other figures, and say why in the changelog.
-METHOD = 4
+METHOD = 5
 
-Decision = Literal["stop", "continue", "no verdict"]
 LATE_SHARE = 0.02
 _TOLERANCE = 1e-6
 
@@ -81,6 +81,13 @@ class Claim:
     seeds_refuted: bool = False  # the finds rank so much worse that the ranks alone decide too
     n_digs_left: int | None = None  # for the verdict and the whole checklist; None with no verdict
     foreign_types: tuple[str, ...] = ()  # found, but not in the library; these withhold a stop
+    unmet: tuple[Condition, ...] = ()  # the conditions of a stop that do not hold
+    controls: Controls | None = None  # of the synthetic seeds
+    unresolved: tuple[str, ...] = ()  # the holes that do not explain their soundings
+
+    @property
+    def is_all_dug(self) -> bool:
+        return self.n_dug == self.n_anomalies and not self.unresolved
 
     @property
     def n_failing(self) -> int:

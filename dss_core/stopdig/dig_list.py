@@ -8,6 +8,7 @@ import numpy as np
 
 from dss_core.arrays import Bools, Floats, Ints
 from dss_core.errors import InputError
+from dss_core.stopdig.controls import RealItem
 
 # Digging has passed a stretch of the list if this many of it are dug for each one skipped.
 DUG_FOR_EACH_SKIPPED = 3
@@ -63,6 +64,12 @@ class DigList:
     # By ID, the type of each find that the ranking's library lacks, unless the analyst has excused
     # it. None where the list does not state its library.
     foreign_types: dict[str, str] | None = None
+    # What may confirm the synthetic seeds: each find, and each sounding over a known item.
+    real_items: tuple[RealItem, ...] = ()
+    smallest_types: tuple[str, ...] = ()  # of the size that some of those must have
+    scale_doubt: str = ""  # what the ranking said against its own library's scale
+    # By ID, why a hole does not explain its sounding. It has no result, unless it held a TOI.
+    unresolved: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, toi: Bools) -> "DigList":
@@ -121,6 +128,16 @@ class DigList:
         return np.flatnonzero((self.ranked & ~self.dug)[: self.stop_point])
 
     @property
+    def is_unresolved(self) -> Bools:
+        if not self.unresolved:
+            return np.zeros(len(self), bool)
+        return np.array([name in self.unresolved for name in self.ids])
+
+    @property
+    def is_all_dug(self) -> bool:
+        return bool(self.dug.all()) and not self.unresolved
+
+    @property
     def foreign_finds(self) -> dict[str, str]:
         """Of `foreign_types`, those that are known to be TOI by now."""
         if not self.foreign_types:
@@ -169,6 +186,13 @@ class DigList:
             outcome=np.where(known, self.outcome, Outcome.UNKNOWN),
             seed=self.seed & (known | ~self.dug),
             empty=self.empty & known,
+            real_items=tuple(
+                each for each in self.real_items if each.entry is None or known[each.entry]
+            ),
+            unresolved={
+                self.ids[entry]: self.unresolved[self.ids[entry]]
+                for entry in np.flatnonzero(self.is_unresolved & known)
+            },
         )
 
     def as_of(self, n_digs: int) -> "DigList":
@@ -192,8 +216,13 @@ class DigList:
         within = (np.arange(len(self)) - np.repeat(starts, sizes) + 0.5) / np.repeat(sizes, sizes)
         order = alike[np.lexsort((within, outcome == Outcome.UNKNOWN, rank, group))]
         arrays = {name: value for name, value in vars(self).items() if type(value) is np.ndarray}
+        now_at = np.argsort(order).tolist() if self.real_items else []
         ordered = replace(
             self,
+            real_items=tuple(
+                each if each.entry is None else replace(each, entry=now_at[each.entry])
+                for each in self.real_items
+            ),
             ids=[self.ids[entry] for entry in order.tolist()],
             **{name: values[order] for name, values in arrays.items()},  # type: ignore[arg-type]
         )

@@ -8,13 +8,14 @@ from dss_core.display.blocks import Block
 from dss_core.display.notebook import Shown
 from dss_core.errors import InputError
 from dss_core.stopdig.assessment import Assessment, assess
-from dss_core.stopdig.claim import Decision
+from dss_core.stopdig.decision import Decision
 from dss_core.stopdig.dig_list import DigList
 from dss_core.stopdig.formats import sheets
 from dss_core.stopdig.formats.answers import Answers, pairs_of
 from dss_core.stopdig.formats.choices import Correction, ReadChoices
 from dss_core.stopdig.formats.dig_file import DigFile, build_dig_list, refuse_questions
 from dss_core.stopdig.formats.layout import read_dig_table, understand
+from dss_core.stopdig.ids import IdIndex
 from dss_core.stopdig.settings import StopSettings
 from dss_core.stopdig.show import anomaly_table, checklist, reading, summary
 from dss_core.stopdig.show.record import record
@@ -44,6 +45,7 @@ def read_dig_list(
     seeds: "TableLike | None" = None,
     excused_types: Mapping[str, str] | None = None,
     corrections: Mapping[str, tuple[str, str]] | None = None,
+    explained_holes: Mapping[str, str] | None = None,
 ) -> DigFile:
     """Read a ranked list, and join any field results to it by ID.
 
@@ -81,6 +83,8 @@ def read_dig_list(
         From a munition type that was found, to why the library may go without it.
     corrections
         From a quality objective that fails, to its cause and its correction.
+    explained_holes
+        From the ID of an unresolved hole, to why it need not be dug again.
 
     Examples
     --------
@@ -107,6 +111,7 @@ def read_dig_list(
         n_anomalies=n_anomalies,
         excused_types=pairs_of(excused_types),
         corrections={name: Correction(*said) for name, said in (corrections or {}).items()},
+        explained_holes=pairs_of(explained_holes),
     )
     return read_with_answers(sources, answers, None if seeds is None else Source.of(seeds, "seeds"))
 
@@ -124,6 +129,9 @@ def read_with_answers(
     answers.refuse_unused(layout)
     file = build_dig_list(sources[0], sources[1:], tables, layout, register)
     refuse_questions(file.questions)
+    for name, _ in answers.explained_holes:
+        if IdIndex(file.digs.ids).places_of([name])[0] < 0:
+            raise InputError(f"No anomaly has the ID '{name}', so its hole cannot be explained.")
     for name in answers.corrections:
         if name not in OBJECTIVES:
             raise InputError(
@@ -202,6 +210,10 @@ class ListVerdict(Shown):
     def finds(self) -> "pd.DataFrame":
         """Each TOI's item and depth, as recovered and as predicted."""
         return _frame(self.usability.find_rows())
+
+    def holes(self) -> "pd.DataFrame":
+        """Each hole that does not explain its sounding: `why`, and any `explanation`."""
+        return _frame(self.usability.hole_rows())
 
     @property
     def usability(self) -> Usability:

@@ -17,7 +17,7 @@ _NEGLIGIBLE = 1e-9
 
 
 class Outlook:
-    """The chance of meeting a goal, now and after further clean digs, on one reading of a list.
+    """The chance of meeting a goal, now and after further digs, on one reading of a list.
 
     `seeds` says whether the planted seeds count as finds. `assumption` serves to show how much
     the answer depends on the prior.
@@ -36,7 +36,7 @@ class Outlook:
         self._owed_chances = self._chances_of_owed()
 
     def chance_at_most(self, left: Ints, further_digs: int = 0) -> Floats:
-        """Confidence that at most each number m of TOI is left, after further clean digs.
+        """Confidence that at most each number m of TOI is left, after further digs.
 
         The TOI left are G among the anomalies still owed and T in the tail, independently:
 
@@ -73,7 +73,9 @@ class Outlook:
         chance = np.ones(len(distinct))
         if self.model and len(distinct):
             clutter_dug = int(queue.clutter_within[queue.length_after(further_digs)])
-            chance = self.model.chance_at_most(distinct, clutter_dug)
+            model, clutter_now = self.model, int(queue.clutter_within[queue.stop_point])
+            model = model.foreseen(clutter_now) if clutter_dug > clutter_now else model
+            chance = model.chance_at_most(distinct, clutter_dug)
         dug_onward = max(further_digs - len(queue.owed), 0)
         if queue.n_skipped > dug_onward:
             chance = np.minimum(chance, self._chance_among_skipped(distinct, dug_onward))

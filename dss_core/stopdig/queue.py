@@ -8,14 +8,16 @@ from dss_core.stopdig.dig_list import DigList
 class DigQueue:
     """First what is *owed*, whatever a model says of the tail; then *onward*, down the list.
 
-    Owed are the undug training and cannot-analyze anomalies, the gaps, and any known seed.
+    Owed are the unresolved holes, which come first; the undug training and cannot-analyze
+    anomalies; the gaps; and any known seed.
     """
 
     def __init__(self, digs: DigList) -> None:
         self.digs, self.stop_point = digs, digs.stop_point
         undug, passed = ~digs.dug, np.arange(len(digs)) < self.stop_point
-        is_owed = undug & (passed | digs.seed)
-        self.owed = np.flatnonzero(is_owed)
+        is_unresolved = digs.is_unresolved
+        is_owed = is_unresolved | (undug & (passed | digs.seed))
+        self.owed = np.flatnonzero(is_owed)[np.argsort(~is_unresolved[is_owed], kind="stable")]
         self.onward = np.flatnonzero(undug & ~is_owed)
         self.entries = np.append(self.owed, self.onward)
 
@@ -30,10 +32,10 @@ class DigQueue:
         self.n_skipped = int(np.searchsorted(self.onward, self.length_to_last_toi))
 
     @property
-    def may_stop(self) -> bool:
-        """Whether nothing must be dug regardless of the confidence. A gap only lowers that."""
-        must_be_dug = ~self.digs.ranked[self.owed] | self.digs.seed[self.owed]
-        return not must_be_dug.any() and not self.n_skipped
+    def owes_a_dig(self) -> bool:
+        """Whether a training dig, a cannot-analyze anomaly or a known seed is still undug."""
+        digs = self.digs
+        return bool(np.any(~digs.dug & (~digs.ranked | digs.seed)))
 
     def length_with_clutter(self, n_clutter: int) -> int:
         """The shortest length of the list that holds this much clutter, with its last tie whole."""

@@ -1,6 +1,6 @@
 """The stopping rule: the most cautious of every fair reading of a list.
 
-Pages, commands and the calibration all decide through `StoppingRule.plan`.
+It gives the confidence and the digs that reach it. `decision.decide` says whether digging may stop.
 """
 
 from dataclasses import dataclass, replace
@@ -74,12 +74,22 @@ class StoppingRule:
         """Whether there are enough finds on every reading. Planted seeds cannot make them up."""
         return all(reading.outlook.exists for reading in self.readings)
 
+    @property
+    def lacks_a_clean_run(self) -> bool:
+        """After a find that lay behind most synthetic seeds, or one in the validation sample."""
+        return self._must_reach > self.queue.stop_point
+
+    def has_a_find_beyond(self, readings: list[Reading] | None = None) -> bool:
+        """Whether anything is undug ahead of a TOI that lies beyond the stop point."""
+        queues = [self.queue, *(reading.outlook.queue for reading in readings or self.readings)]
+        return any(queue.n_skipped for queue in queues)
+
     def plan(self, goal: Goal, confidence: float, readings: list[Reading] | None = None) -> Plan:
         """The lowest confidence and the furthest rank of the readings, by default of all."""
         queue, readings = self.queue, readings or self.readings
         now = min(reading.outlook.confidence(goal) for reading in readings)
-        may_stop = all(reading.outlook.queue.may_stop for reading in readings) and queue.may_stop
-        if now >= confidence and may_stop and self._must_reach <= queue.stop_point:
+        must_dig = queue.owes_a_dig or queue.digs.unresolved or self.lacks_a_clean_run
+        if now >= confidence and not must_dig and not self.has_a_find_beyond(readings):
             return Plan(goal, now, queue.digs.rank_at(queue.stop_point), additional_digs=0)
         lengths = [self._length_needed(reading, goal, confidence) for reading in readings]
         length = queue.whole_tie(max(queue.stop_point, self._must_reach, *lengths))

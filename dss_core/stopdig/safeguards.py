@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dss_core.stopdig.munition_types import is_same_type
+from dss_core.emi.munition_types import is_same_type
 from dss_core.stopdig.usability import PlantedSeed
 
 

@@ -28,7 +28,7 @@ _POWERS = np.array([1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2])
 _POWER_WEIGHTS = np.array([0.8, 0.08, 0.05, 0.03, 0.015, 0.01, 0.005, 0.005, 0.005])
 _OUTLIER_SHARES, _OUTLIER_POWER = np.array([0, 0.02]), 0.25
 _OUTLIER_WEIGHTS = {"usual": (0.98, 0.02), "outliers": (0.0, 1.0), "as the seeds": (1.0, 0.0)}
-_G, _E = (each.ravel() for each in np.meshgrid(_POWERS, _OUTLIER_SHARES))
+_POWER, _OUTLIER_SHARE = (each.ravel() for each in np.meshgrid(_POWERS, _OUTLIER_SHARES))
 POOLED_SHARE = 0.1  # a find ahead of all but this share of the seeds counts only as "this early"
 _POOLED_CLUTTER = 3  # as does one ahead of this piece of clutter
 _LEAST_SHARE = 1e-12
@@ -65,11 +65,13 @@ class Finds:
         return bool(np.any(betainc(j, len(self) + 1 - j, self.later) < _REFUTED))
 
     def log_likelihood(self) -> Floats:
-        """For each curve, but for its R^k."""
-        later = self.later[:, None]
-        slope = (1 - _E) * _G * later ** (_G - 1)
-        slope += _E * _OUTLIER_POWER * later ** (_OUTLIER_POWER - 1)
-        of_early = self.n_early * np.log1p(-_left(self.pooled_share))
+        """Of these finds under each curve, without the factor that depends on the stop point:
+
+        n_early ln(1 - U(pooled_share)) + the sum over the later finds of ln dU/dS
+        """
+        later, g, e = self.later[:, None], _POWER, _OUTLIER_SHARE
+        slope = (1 - e) * g * later ** (g - 1) + e * _OUTLIER_POWER * later ** (_OUTLIER_POWER - 1)
+        of_early = self.n_early * np.log1p(-share_of_munitions_left(self.pooled_share))
         return np.asarray(of_early + np.log(slope).sum(axis=0))
 
 
@@ -78,10 +80,11 @@ class SeededTail(CurveMixture):
 
     A curve that has reached R = 1 - U at the stop point has
 
-        likelihood = (1 - U(S0))^k0 * product over the later finds of dU/dS / R^k
+        likelihood = (1 - U(S0))^k0 * product over the later finds of dU/dS / R^(k + 1)
 
     where k0 finds lay ahead of the pooled share S0. The prior on the number of TOI is uniform, so
-    that it holds before any find, and the number left is negative binomial (k + 1, R).
+    that it holds before any find. Summing over that number gives the power k + 1, and leaves a
+    negative binomial (k + 1, R) for the number in the ground.
 
     `share_by_clutter[j]` is S once j non-TOI are dug.
     `n_expected` is the number of munitions that the ranking itself suggests.
@@ -104,28 +107,28 @@ class SeededTail(CurveMixture):
         self._log_weight = finds.log_likelihood() + log_prior
 
     def log_roc(self, clutter_dug: float) -> Floats:
-        return np.log(np.maximum(1 - _left(self._share[int(clutter_dug)]), _LEAST_SHARE))
+        left = share_of_munitions_left(self._share[int(clutter_dug)])
+        return np.log(np.maximum(1 - left, _LEAST_SHARE))
 
     def as_confidence(self, chance: Floats, most_left: Ints | int) -> Floats:
         """No margin: the seeds are made harder than munitions are expected to be instead."""
         return chance
 
-    def clutter_needed(self, clutter_dug: int, confidence: float, most_left: int = 0) -> int:
-        """Early on, most munitions are yet to be found. They are taken to rank as the seeds do."""
+    def foreseen(self, clutter_dug: int) -> "SeededTail":
+        """With the munitions that are yet to be found, which are taken to rank as the seeds do."""
         share_now = self._share[clutter_dug]
         n_to_come = round(self._n_expected * share_now)
         evenly_spread = share_now * (np.arange(n_to_come) + 0.5) / max(n_to_come, 1)
         is_early = evenly_spread >= POOLED_SHARE
         to_come = Finds(
-            int(is_early.sum()), np.maximum(evenly_spread[~is_early], _LEAST_SHARE), POOLED_SHARE
+            n_early=int(is_early.sum()),
+            later=np.maximum(evenly_spread[~is_early], _LEAST_SHARE),
+            pooled_share=POOLED_SHARE,
         )
         foreseen = copy(self)
         foreseen.k, foreseen.exponent = self.k + n_to_come, self.exponent + n_to_come
         foreseen._log_weight = self._log_weight + to_come.log_likelihood()
-        needed = CurveMixture.clutter_needed(foreseen, clutter_dug, confidence, most_left)
-        if needed > clutter_dug:
-            return needed
-        return super().clutter_needed(clutter_dug, confidence, most_left)
+        return foreseen
 
     def chance_of_toi(self, clutter_ahead: Ints, clutter_dug: int) -> Floats:
         """The munitions expected in the stretch round a gap, against the clutter in it."""
@@ -133,7 +136,10 @@ class SeededTail(CurveMixture):
         reach = np.maximum(3, clutter_ahead // 2)
         start, end = clutter_ahead - reach, np.minimum(clutter_ahead + reach, self.n_clutter)
         share_at_start = np.where(start < 0, 1, self._share[np.maximum(start, 0)])
-        within = _left(share_at_start[:, None]) - _left(self._share[end][:, None])
+        at_start, at_end = (
+            share_of_munitions_left(share[:, None]) for share in (share_at_start, self._share[end])
+        )
+        within = at_start - at_end
         n_toi = np.minimum(self.exponent * np.exp(-posterior.log_r), self.k + self.n_clutter)
         expected = within[:, posterior.curves] @ (n_toi * posterior.weights)
         return np.asarray(expected / (expected + np.maximum(end - np.maximum(start, 0), 1)))
@@ -144,6 +150,7 @@ def munitions_expected(share: Floats) -> int:
     return 2 * int(np.sum(share > 0.5))
 
 
-def _left(share: Floats | float) -> Floats:
-    """U for each curve."""
-    return np.asarray((1 - _E) * share**_G + _E * share**_OUTLIER_POWER)
+def share_of_munitions_left(share_of_seeds_left: Floats | float) -> Floats:
+    """U = (1 - e) S^g + e S^0.25, along a last axis with an entry for each curve (g, e)."""
+    s, g, e = share_of_seeds_left, _POWER, _OUTLIER_SHARE
+    return np.asarray((1 - e) * s**g + e * s**_OUTLIER_POWER)

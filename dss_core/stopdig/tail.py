@@ -38,8 +38,8 @@ class CurveMixture(ABC):
 
     k: int
     n_clutter: int  # N_F: the anomalies that are not known to be TOI
-    exponent: float
-    _log_weight: Floats  # prior times likelihood, but for the R^k that depends on the stop point
+    exponent: float  # n: k with a log-uniform prior on the number of TOI, k + 1 with a uniform one
+    _log_weight: Floats  # prior times likelihood, without the factor R^-n of the stop point
 
     @abstractmethod
     def log_roc(self, clutter_dug: float) -> Floats:
@@ -52,6 +52,10 @@ class CurveMixture(ABC):
     @abstractmethod
     def chance_of_toi(self, clutter_ahead: Ints, clutter_dug: int) -> Floats:
         """The chance that a gap is a TOI, by the number of non-TOI ahead of it."""
+
+    def foreseen(self, clutter_dug: int) -> "CurveMixture":
+        """The model for digs that are yet to be made. By default they find no TOI."""
+        return self
 
     def chance_at_most(self, left: ArrayLike, clutter_dug: int) -> Floats:
         """P(at most m TOI lie beyond the stop point) for each m in `left`, before the margin.
@@ -72,15 +76,15 @@ class CurveMixture(ABC):
         return float(self.as_confidence(self.chance_at_most(most_left, clutter_dug), most_left)[0])
 
     def clutter_needed(self, clutter_dug: int, confidence: float, most_left: int = 0) -> int:
-        """The clutter count at which the confidence is reached, if no more TOI turn up."""
+        """The clutter count at which the confidence is reached, if the digs go as foreseen."""
         if self.confidence(clutter_dug, most_left) >= confidence:
             return clutter_dug
-        later = range(clutter_dug, self.n_clutter + 1)
-        return later[bisect_left(later, confidence, key=lambda j: self.confidence(j, most_left))]
+        later, ahead = range(clutter_dug + 1, self.n_clutter + 1), self.foreseen(clutter_dug)
+        return later[bisect_left(later, confidence, key=lambda j: ahead.confidence(j, most_left))]
 
     def _posterior(self, clutter_dug: int) -> _Posterior:
         log_r = self.log_roc(clutter_dug)
-        log_weight = self._log_weight - self.k * log_r
+        log_weight = self._log_weight - self.exponent * log_r
         log_weight -= log_weight.max()
         curves = np.flatnonzero(log_weight > _NEGLIGIBLE_LOG_WEIGHT)
         weights = np.exp(log_weight[curves])

@@ -1,12 +1,13 @@
 """Whether the data can bear the verdict: each quality objective against its limit."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
-from dss_core.arrays import Bools, Floats
+from dss_core.arrays import Bools, Floats, Ints
 from dss_core.stopdig.checklist import Check, CheckName, Finding, undetected_seeds
+from dss_core.stopdig.controls import KnownItem
 from dss_core.stopdig.dig_list import DigList
 from dss_core.stopdig.settings import StopSettings
 
@@ -23,12 +24,23 @@ class Predictions:
     library: tuple[str, ...] = ()
     sensor: str = ""
     drift: float | None = None  # of the background, over its noise
+    smallest: tuple[str, ...] = ()  # the types of the smallest size claimed
+    known_items: tuple[KnownItem, ...] = ()
+    self_checks: str = ""  # the faults that they found, and the analyst's repairs
+    scale_doubt: str = ""
     best_match: list[str]
+    is_plain: Bools  # that match is
+    match_size: Floats  # of the source, over that of a plain match
     depth_m: Floats
     offset_m: Floats  # of the source from the sensor's centre
     coherence: Floats
     source_m: Floats  # (entry, easting and northing)
     overrides: dict[str, str] = field(default_factory=dict)  # by ID: what the analyst did, and why
+
+    def in_order(self, rows: Ints) -> "Predictions":
+        arrays = {name: each[rows] for name, each in vars(self).items() if type(each) is np.ndarray}
+        best_match = [self.best_match[row] for row in rows.tolist()]
+        return replace(self, best_match=best_match, **arrays)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)

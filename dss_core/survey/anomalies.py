@@ -1,7 +1,7 @@
 """Inverting a site's soundings, and the quality metrics of each anomaly (Table 1)."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from dss_core.emi.sensors import Sensor
 from dss_core.errors import InputError
 
 LOST_IN_NOISE = "its signal is lost in the noise"
+_NO_SIGNAL = "it has no signal above the backgrounds' noise"
 LEAST_RELIABLE_CHANNELS = 4
 _MOST_UNFITTED_SHARE = 0.25  # of a sounding's energy
 _MOST_UNFITTED_NOISE = 4  # times the energy of noise alone
@@ -34,7 +35,17 @@ class Anomalies:
     data_reliability: dict[str, Floats] = field(default_factory=dict)  # by receiver component
     # For the classifier, which can also rank those LOST_IN_NOISE. None without soundings.
     sources: Sources | None = None
-    windowed: Floats | None = None  # (anomaly, window, pair)
+    windowed: Floats | None = None  # (anomaly, window, pair), with the soil still in
+    log_noise: Floats | None = None  # as `Background.log_noise`
+
+    @property
+    def is_empty(self) -> Bools:
+        return np.array([problem == _NO_SIGNAL for problem in self.problems], bool)
+
+    def with_problem(self, problem: str, at: Ints) -> "Anomalies":
+        problems, curves = np.array(self.problems, object), self.polarizabilities.copy()
+        problems[at], curves[at] = problem, np.nan
+        return replace(self, problems=problems.tolist(), polarizabilities=curves)
 
     def __getitem__(self, at: Ints) -> "Anomalies":
         return Anomalies(
@@ -45,6 +56,7 @@ class Anomalies:
             data_reliability={name: values[at] for name, values in self.data_reliability.items()},
             sources=None if self.sources is None else self.sources[at],
             windowed=None if self.windowed is None else self.windowed[at],
+            log_noise=None if self.log_noise is None else self.log_noise[at],
         )
 
     @classmethod
@@ -66,6 +78,7 @@ class Anomalies:
             },
             sources=Sources.joined(part.sources for part in every if part.sources),
             windowed=np.concatenate([part.windowed for part in every if part.windowed is not None]),
+            log_noise=np.concatenate([p.log_noise for p in every if p.log_noise is not None]),
         )
 
 
@@ -75,8 +88,10 @@ class Batch:
     std: Floats  # of the noise at each gate
     data: Floats  # (sounding, gate, pair), less the background
     windows: Windows
-    dead: Bools | bool = False  # some pair recorded one value at every gate
-    empty: Bools | bool = False  # it cannot be told from the backgrounds
+    dead: Bools  # some pair recorded one value at every gate
+    saturated: Bools  # many values stand at the very largest
+    empty: Bools  # it cannot be told from the backgrounds
+    log_noise: Floats
 
 
 def predicted(sensor: Sensor, fits: Fits, model: int) -> Floats:
@@ -97,10 +112,10 @@ def analyse_batch(batch: Batch) -> Anomalies:
     with np.errstate(all="ignore"):  # overflow and NaN only ever spoil their own anomaly
         data = batch.data / batch.std[:, None]
         missing = np.sum(~(np.abs(data) < 1e30), axis=(1, 2))
-        usable = (missing == 0) & ~np.asarray(batch.dead)
+        usable = (missing == 0) & ~batch.dead
         data[~usable] = np.nan
-        windowed = batch.windows.of_soundings(data * batch.std[:, None])
-        sources = fit_sources(batch.sensor, batch.windows, windowed)
+        windowed = batch.windows.weights @ (data * batch.std[:, None])
+        sources = fit_sources(batch.sensor, batch.windows, batch.windows.without_soil(windowed))
         fits = invert_whitened(batch.sensor, data, 3, every_model=True, near=sources.by_model)
         curves = fits.polarizabilities[:, MODEL, OBJECT]
         metrics, by_pair = quality_metrics(batch, data, fits, curves)
@@ -116,7 +131,8 @@ def analyse_batch(batch: Batch) -> Anomalies:
         "values are missing, repeated or not numbers": missing > 0,
         "a transmitter or receiver is dead": ~usable,
         "one value dwarfs all the others": spiked,
-        "it has no signal above the backgrounds' noise": batch.empty,
+        _NO_SIGNAL: batch.empty,
+        "a receiver is saturated": batch.saturated,
         "no model of up to three objects fits it": poor,
         LOST_IN_NOISE: reliable_channels < LEAST_RELIABLE_CHANNELS,
     }
@@ -136,6 +152,7 @@ def analyse_batch(batch: Batch) -> Anomalies:
         data_reliability=by_component,
         sources=sources,
         windowed=windowed.astype("f4"),
+        log_noise=batch.log_noise,
     )
 
 

@@ -10,6 +10,8 @@ from dss_core.classify.windows import Windows
 from dss_core.emi.measured_noise import background_std, without_outliers
 
 _EMPTY_TAKEN_AS_SIGNAL = 1e-4  # the level of the test
+_UNSEEN_DRIFT = 150  # times their energy, which two backgrounds can hide by being alike by chance
+_LEAST_NOISE_SPREAD = 0.15  # of ln noise between soundings, which a few backgrounds may understate
 _LEAST_FOR_SOIL = 6  # backgrounds, to tell the soil's pattern from their own noise
 _MOST_SOIL, _MOST_LOUDER = (
     20,
@@ -30,6 +32,8 @@ class Background:
     soil_energy: Floats  # along each, summed over the backgrounds
     roughness: float  # of a background, from gate to gate
     most_energy: float  # of the amplitudes, that empty ground gives
+    usual_log_noise: float  # of the backgrounds, by `_log_noise`
+    noise_spread: float  # its standard deviation among them
 
     @classmethod
     def of(cls, backgrounds: Floats, time_ms: Floats) -> "Background":
@@ -46,7 +50,8 @@ class Background:
 
         where h is the leverage of the sounding's own soil, and v is the number of pairs that are
         in effect independent. Noise that is correlated between gates raises S, and noise that is
-        correlated between pairs lowers v.
+        correlated between pairs lowers v. A drift has one pattern, which a few backgrounds may
+        well miss, so the critical ratio is at least 150 / m^2.
         """
         empty = without_outliers(backgrounds)
         scatter = background_std(empty)
@@ -60,7 +65,9 @@ class Background:
         usual_energy = (1 + 1 / n) * np.sum(amplitudes**2) / m
         freedom = _independent_pairs(residuals / scatter[:, None], amplitudes)
         critical_ratio = fdtri(freedom, m * freedom, 1 - _EMPTY_TAKEN_AS_SIGNAL)
+        critical_ratio = max(critical_ratio, _UNSEEN_DRIFT / m**2)
         std = scatter * np.sqrt(1 + 1 / n)
+        log_noise = _log_noise((empty - mean) * np.sqrt((n + 1) / (n - 1)), std)
         return cls(
             mean=mean,
             std=std,
@@ -71,7 +78,13 @@ class Background:
             soil_energy=np.sum((weights @ (empty - mean) @ soil.T) ** 2, axis=0),
             roughness=float(_roughness(empty - mean, std).mean() * (n + 1) / (n - 1)),
             most_energy=float(critical_ratio * usual_energy),
+            usual_log_noise=float(log_noise.mean()),
+            noise_spread=max(float(log_noise.std()), _LEAST_NOISE_SPREAD),
         )
+
+    def log_noise(self, soundings: Floats) -> Floats:
+        """ln of each sounding's own noise, over that of a usual background."""
+        return _log_noise(soundings - self.mean, self.std) - self.usual_log_noise
 
     def could_give(self, soundings: Floats) -> Bools:
         """Which soundings, as recorded, cannot be told from empty ground.
@@ -95,6 +108,14 @@ def _roughness(data: Floats, std: Floats) -> Floats:
     return np.asarray(
         np.mean(np.diff(data[:, later] / std[later, None], 2, axis=1) ** 2, axis=(1, 2))
     )
+
+
+def _log_noise(data: Floats, std: Floats) -> Floats:
+    """From the median pair's high differences over the later gates, to which no signal adds."""
+    later = (data / std[:, None])[:, data.shape[1] // 2 :]
+    differences = np.diff(later, min(4, later.shape[1] - 1), axis=1)
+    by_pair = np.mean(differences**2, axis=1)
+    return np.asarray(np.log(np.maximum(np.median(by_pair, axis=1), 1e-300)) / 2)
 
 
 def _independent_pairs(residuals: Floats, amplitudes: Floats) -> float:

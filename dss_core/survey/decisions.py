@@ -9,7 +9,7 @@ import numpy as np
 from dss_core.errors import InputError, check_range, check_said
 from dss_core.stopdig.ids import IdIndex
 from dss_core.stopdig.reordering import MOST_MOVED
-from dss_core.survey.ranked_list import RankedList
+from dss_core.survey.ranked_list import RankedList, proposed_stop
 
 Action = Literal["move", "dig", "train", "do not train"]
 LONGEST_NAME = 60
@@ -133,8 +133,12 @@ def decided(ranked: RankedList, ids: list[str], decisions: Decisions) -> RankedL
         )
     if decisions.threshold is not None:
         check_range("The threshold", decisions.threshold, 1, len(order))
+    seeds = ranked.seeds
+    if seeds and n_moves:
+        seeds = replace(seeds, stop_rank=proposed_stop(seeds.share[order]))
     return replace(
         ranked,
+        seeds=seeds,
         order=np.array(order, np.int64),
         training=sorted(training),
         overrides=overrides,

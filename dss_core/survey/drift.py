@@ -10,6 +10,8 @@ from dss_core.arrays import Bools, Floats
 
 _NEAREST = (1, 2, 4, 8)  # how many backgrounds may be averaged
 _WORTH_FOLLOWING = 1.1  # the mean of all is less noisy, so the nearest must beat it by this
+_FEWEST = 3  # different times or places
+_HOUR_S = 3600
 _STRAY = 4  # times the usual energy of the difference between neighbours
 
 
@@ -19,6 +21,15 @@ class Track:
 
     backgrounds: Floats
     soundings: Floats
+
+    @property
+    def overlaps(self) -> bool:
+        """Of a track of times: whether a tenth of the soundings lie in the backgrounds' hours."""
+        known = self.backgrounds[np.isfinite(self.backgrounds)]
+        if len(np.unique(known)) < _FEWEST:
+            return True
+        times = self.soundings[np.isfinite(self.soundings)]
+        return bool(np.mean(np.abs(times - times.clip(known.min(), known.max())) < _HOUR_S) >= 0.1)
 
 
 @dataclass(frozen=True)
@@ -54,7 +65,7 @@ def drift_of(backgrounds: Floats, tracks: Mapping[str, Track]) -> Drift | None:
     for name, track in tracks.items():
         is_usable = np.isfinite(track.backgrounds).all(axis=1)
         is_usable &= np.isfinite(backgrounds).all(axis=(1, 2))
-        if len(np.unique(track.backgrounds[is_usable], axis=0)) < 3:
+        if len(np.unique(track.backgrounds[is_usable], axis=0)) < _FEWEST:
             continue
         values, where = backgrounds[is_usable], track.backgrounds[is_usable]
         is_kept = ~_strays(values, where)

@@ -9,8 +9,7 @@ from dss_core.emi.library import built_in_items
 from dss_core.emi.sensors import Sensor
 from dss_core.errors import InputError, look_up
 from dss_core.runtime.executor import Runner, run_tasks
-from dss_core.stopdig.ids import IdIndex
-from dss_core.survey.decisions import NOTHING_DECIDED, Decisions, anomaly_of
+from dss_core.survey.decisions import NOTHING_DECIDED, Decisions
 from dss_core.survey.formats.any_layout import SurveyLike, read_any
 from dss_core.survey.formats.library import LibraryLike
 from dss_core.survey.formats.record import Recipe
@@ -22,6 +21,7 @@ from dss_core.survey.ranked_list import (
     Method,
     RankingOptions,
 )
+from dss_core.survey.repairs import Repair
 from dss_core.survey.show.analysis import SurveyAnalysis
 from dss_core.survey.workup import Workup
 from dss_core.tables.reading import Source
@@ -33,6 +33,7 @@ def read_survey(
     sensor: str | Path | Sensor | None = None,
     height_m: float | None = None,
     to_built_in: float | None = None,
+    repairs: Sequence[Repair] = (),
     name: str | None = None,
     converted: Path | None = None,
 ) -> Survey:
@@ -48,6 +49,7 @@ def read_survey(
     height_m : of the sensor's base above the ground, in metres. By default, as the file says, or
         else the sensor's usual height. The result states which.
     to_built_in : the factor from the survey's units to those of the built-in munitions.
+    repairs : corrections of the soundings, such as those that a failed self-check suggests.
     name : for messages and reports. By default, the file's.
     converted : where a long CSV is kept as HDF5. If that file exists, it is read instead.
 
@@ -67,7 +69,11 @@ def read_survey(
     if isinstance(stored, Recording):
         if isinstance(sensor, Path) or is_sensor_file(sensor):
             sensor = read_sensor(Source.from_path(str(sensor)))
-        return soundings_of(stored, sensor=sensor, height_m=height_m, to_built_in=to_built_in)
+        return soundings_of(
+            stored, sensor=sensor, height_m=height_m, to_built_in=to_built_in, repairs=repairs
+        )
+    if repairs:
+        raise InputError(f"{stored.name} holds polarizabilities, and a repair needs soundings.")
     if sensor is not None or height_m is not None:
         raise InputError(
             f"{stored.name} holds polarizabilities, so a sensor and its height do not apply.",
@@ -100,7 +106,7 @@ def analyse_survey(
     channels : the first and the last for those matches, counted from 1; by default, automatic.
     clearance_depths_m : how deep to seed each munition, by name. By default, a little deeper than
         its deepest match at the site.
-    random_seed : fixes the synthetic seeds, and so the ranking.
+    random_seed : fixes how the classifier is taught. The synthetic seeds do not depend on it.
     decisions : the analyst's additions to the library, overrides and threshold.
     run : what carries out the inversions; by default, a thread for each core.
 
@@ -166,7 +172,7 @@ def units_factor(survey: "Survey | SurveyLike", anomaly: str, item: str) -> floa
     """
     survey = survey if isinstance(survey, Survey) else read_survey(survey)
     known = look_up("item", item, built_in_items())
-    sources = sources_of_one(survey, anomaly_of(IdIndex(survey.ids), anomaly))
+    sources = sources_of_one(survey, anomaly)
     return factor_to(known.curves(survey.time_ms), sources, windows_of(survey), anomaly, known.name)
 
 
@@ -174,7 +180,11 @@ def workup_of(recipe: Recipe, path: Path, *, run: Runner = run_tasks) -> Workup:
     """`path` must hold the very bytes that the recipe names."""
     recipe.check_soundings(path)
     survey = read_survey(
-        path, sensor=recipe.sensor, height_m=recipe.height_m, to_built_in=recipe.to_built_in
+        path,
+        sensor=recipe.sensor,
+        height_m=recipe.height_m,
+        to_built_in=recipe.to_built_in,
+        repairs=recipe.repairs,
     )
     return Workup(
         survey,

@@ -21,12 +21,21 @@ class Flags:
     sounding: Ints  # the measurement that is used
     n_measurements: Ints
     source: Ints  # which of its fitted objects is reported
-    place_m: Floats  # (anomaly, xyz) of that source, from the ground under the sensor's centre
-    on_map_m: Floats  # (anomaly, easting and northing) of it
+    objects_m: Floats  # (anomaly, object, xyz), from the ground under the sensor's centre
+    objects_on_map_m: Floats  # (anomaly, object, easting and northing)
     coherence: Floats
     size: Floats
     decay: Floats
     cluster: Ints  # of axisymmetric look-alikes, counted from 1; 0 for none
+
+    @property
+    def place_m(self) -> Floats:
+        """(anomaly, xyz) of the source."""
+        return np.asarray(self.objects_m[np.arange(len(self.source)), self.source])
+
+    @property
+    def on_map_m(self) -> Floats:
+        return np.asarray(self.objects_on_map_m[np.arange(len(self.source)), self.source])
 
     @property
     def offset_m(self) -> Floats:
@@ -63,6 +72,7 @@ def flags_of(
     sources: Sources,
     windows: Windows,
     *,
+    source: Ints,
     is_usable: Bools,
     sounding: Ints,
     n_measurements: Ints,
@@ -70,11 +80,10 @@ def flags_of(
     heading_deg: Floats,
 ) -> Flags:
     """All arrays are over anomalies. A value that is lost in the noise is plotted at its error."""
-    at = np.arange(len(sources)), sources.of_the_flag()
+    at = np.arange(len(sources)), source
     curves = np.exp(soft_log(np.abs(sources.curves[at]), sources.std[at]))
     size, decay = size_and_decay(curves, windows)
-    place_m, heading = sources.places_m[at], np.radians(heading_deg)
-    x_m, y_m = place_m[:, 0], place_m[:, 1]
+    heading, (x_m, y_m, _) = np.radians(heading_deg)[:, None], np.moveaxis(sources.places_m, -1, 0)
     turned_m = [
         x_m * np.cos(heading) + y_m * np.sin(heading),
         y_m * np.cos(heading) - x_m * np.sin(heading),
@@ -89,9 +98,9 @@ def flags_of(
     return Flags(
         sounding=sounding,
         n_measurements=n_measurements,
-        source=at[1],
-        place_m=if_usable(place_m),
-        on_map_m=if_usable(stood_m + np.column_stack(turned_m)),
+        source=source,
+        objects_m=if_usable(sources.places_m),
+        objects_on_map_m=if_usable(stood_m[:, None] + np.stack(turned_m, axis=-1)),
         coherence=if_usable(coherence(sources)),
         size=if_usable(size),
         decay=if_usable(decay),

@@ -4,12 +4,14 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from dss_core.arrays import Floats
-from dss_core.classify.munitions import CLEAR_SIGNAL
+from dss_core.classify.plain_matches import CLEAR_SIGNAL
 from dss_core.classify.sources import Sources, sources_from_curves
 from dss_core.classify.windows import Windows
 from dss_core.emi.library import decay
 from dss_core.errors import InputError
+from dss_core.stopdig.ids import IdIndex
 from dss_core.survey.anomalies import LOST_IN_NOISE, Anomalies, analyse_batch
+from dss_core.survey.decisions import anomaly_of
 from dss_core.survey.flags import best_measurements
 from dss_core.survey.inputs import Polarizabilities, Soundings, Survey
 
@@ -24,17 +26,20 @@ def windows_of(survey: Survey) -> Windows:
     return Windows.of(survey.time_ms)
 
 
-def sources_of_one(survey: Survey, anomaly: int) -> Sources:
-    """Of its best measurement. The rest of the survey need not have been inverted."""
+def sources_of_one(survey: Survey, name: str) -> Sources:
+    """Of the best measurement with this ID. The rest of the survey need not have been inverted."""
     if isinstance(survey, Polarizabilities):
+        anomaly = anomaly_of(IdIndex(survey.ids), name)
         curves = survey.anomalies.polarizabilities[anomaly : anomaly + 1]
         return sources_from_curves(curves, survey.time_ms, windows_of(survey))
     assert isinstance(survey, Soundings)
-    own = np.flatnonzero(survey.flag == anomaly).tolist()
+    distinct = [*dict.fromkeys(survey.names)]
+    name = distinct[anomaly_of(IdIndex(distinct), name)]
+    own = [at for at, each in enumerate(survey.names) if each == name]
     measured = Anomalies.joined(analyse_batch(survey.batch(at, at + 1)) for at in own)
     is_usable = np.isin(measured.problems, ("", LOST_IN_NOISE))
     if measured.sources is None or not is_usable.any():
-        raise InputError(f"{survey.ids[anomaly]} cannot be analysed: {measured.problems[0]}.")
+        raise InputError(f"{name} cannot be analysed: {measured.problems[0]}.")
     one_flag = np.zeros(len(own), np.int64)
     best = best_measurements(one_flag, measured.sources, is_usable=is_usable, is_like=is_usable)
     return measured.sources[best]
@@ -79,7 +84,8 @@ def factor_to(known: Floats, sources: Sources, windows: Windows, name: str, item
     curves, std = _clear_source(sources, name)
     expected = windows.of_curves(known)
     expected = expected[np.argsort(-expected.sum(axis=1), kind="stable")]
-    is_clear = curves > 3 * std
+    if not (is_clear := curves > 3 * std).any() or curves.sum() < 0:
+        raise InputError(f"The polarizabilities of {name} are not positive. Is the sign reversed?")
     log_ratio, weight = np.log(expected[is_clear] / curves[is_clear]), (curves / std)[is_clear] ** 2
     mean = np.average(log_ratio, weights=weight)
     if (unlike := np.sqrt(np.average((log_ratio - mean) ** 2, weights=weight))) > _MOST_UNLIKE:

@@ -6,11 +6,12 @@ from typing import Literal
 import numpy as np
 
 from dss_core.arrays import Bools, Floats, Ints
-from dss_core.classify.classifier import Scores, Seeding, synthetic_share
+from dss_core.classify.classifier import Scores, Seeding
 from dss_core.classify.look_alikes import look_alike_groups
 from dss_core.classify.munitions import Munitions
 from dss_core.classify.ranking import rank
 from dss_core.classify.reasons import Reason, explain
+from dss_core.classify.seed_curve import synthetic_share
 from dss_core.classify.sources import Sources
 from dss_core.classify.windows import Windows
 from dss_core.emi.matching import Features
@@ -85,6 +86,15 @@ class SeedEvidence:
     not_covered: list[str]  # known munitions that are as small as the clutter, and were not named
 
 
+@dataclass(frozen=True)
+class OtherObject:
+    """One that is worth digging at a flag, besides the one that earned the flag's rank."""
+
+    anomaly: int
+    source: int
+    item: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class RankedList:
     """Arrays and lists over anomalies are in the order of the survey's IDs."""
@@ -93,9 +103,12 @@ class RankedList:
     order: Ints  # the anomalies that can be ranked, the most like a munition first
     problems: list[str]  # why each of the others cannot be
     score: Floats  # high is like a munition
-    best_match: list[str]  # to the main source at the flag
-    depth_m: Floats  # of that source
-    reasons: list[tuple[Reason, str] | None]  # each with the item that it speaks of
+    best_match: list[str]  # to the object that earned the rank
+    depth_m: Floats  # of that object
+    source: Ints | None = None  # which of the fitted objects it is; None for a library match
+    match_size: Floats | None = None  # its size over its best match's, where that is plain
+    other_objects: list[OtherObject] = field(default_factory=list)
+    reasons: list[Reason | None]
     look_alikes: dict[int, int]  # a suggested training dig, and the size of its group
     seeds: SeedEvidence | None = None
     training: list[int] = field(default_factory=list)  # to be dug whatever their rank
@@ -109,6 +122,11 @@ class RankedList:
         rank = np.zeros(len(self.problems), np.int64)
         rank[self.order] = 1 + np.arange(len(self.order))
         return rank
+
+    @property
+    def last_to_dig(self) -> int | None:
+        """The threshold, or else the proposed stop."""
+        return self.threshold or (self.seeds.stop_rank if self.seeds else None)
 
     @property
     def rows(self) -> Ints:
@@ -160,27 +178,34 @@ def by_scores(
     is_usable = np.array([not problem for problem in problems])
     usable = np.flatnonzero(is_usable)
     order = np.argsort(-scores.of_anomalies, kind="stable")
-    told = explain(sources, scores.matches, munitions, windows.log_time, scores.of_anomalies)
     evidence = _evidence(scores, seeding, order) if seeding else None
 
-    is_late = scores.of_anomalies <= _PLAINLY_EARLY
+    is_early = scores.of_anomalies > _PLAINLY_EARLY
     if evidence:
-        is_late[order] = np.arange(len(order)) >= evidence.stop_rank
+        is_early[order] = np.arange(len(order)) < evidence.stop_rank
         evidence = replace(evidence, share=_for_all(evidence.share, is_usable))
-    groups = look_alike_groups(sources, among=is_late)
-    reasons: list[tuple[Reason, str] | None] = [None] * len(problems)
-    best_match = [""] * len(problems)
+    told = explain(sources, scores.matches, munitions, windows, is_early)
+    groups = look_alike_groups(sources, among=~is_early)
+    reasons: list[Reason | None] = [None] * len(problems)
+    best_match, source = [""] * len(problems), np.zeros(len(problems), np.int64)
+    source[usable] = told.source
     for index, anomaly in enumerate(usable.tolist()):
-        best_match[anomaly] = munitions.names[told.nearest_item[index]]
+        best_match[anomaly] = munitions.names[told.item[index]]
         if method == "classifier":
-            reasons[anomaly] = Reason(told.reason[index]), munitions.names[told.reason_item[index]]
+            reasons[anomaly] = Reason(told.reason[index])
     return RankedList(
         method=method,
         order=usable[order],
         problems=problems,
         score=_for_all(scores.of_anomalies, is_usable),
         best_match=best_match,
-        depth_m=_for_all(told.depth_m, is_usable),
+        depth_m=_for_all(-sources.places_m[np.arange(len(usable)), told.source, 2], is_usable),
+        source=source,
+        match_size=_for_all(told.match_size, is_usable),
+        other_objects=[
+            OtherObject(int(usable[at]), int(each), munitions.names[told.other_items[at, each]])
+            for at, each in np.argwhere(told.other_items >= 0)
+        ],
         reasons=reasons,
         look_alikes={int(usable[group[0]]): len(group) for group in groups},
         seeds=evidence,
@@ -194,11 +219,17 @@ def _for_all(values: Floats, is_usable: Bools) -> Floats:
     return spread
 
 
+def proposed_stop(share_by_rank: Floats) -> int:
+    """The rank that Stop-dig asks for, before any digging, on a list in this order."""
+    undug = DigList.of(np.zeros(len(share_by_rank), bool)).as_of(0)
+    rule = StoppingRule(replace(undug, synthetic_share=share_by_rank))
+    return rule.plan(NONE_LEFT, CONFIDENCE).dig_to_rank
+
+
 def _evidence(scores: Scores, seeding: Seeding, order: Ints) -> SeedEvidence:
     seeds, munitions, n = seeding.seeds, seeding.munitions, len(order)
     share = synthetic_share(scores.of_anomalies, scores.of_seeds, seeds.weight)
-    undug = replace(DigList.of(np.zeros(n, bool)).as_of(0), synthetic_share=share[order])
-    stop_rank = StoppingRule(undug).plan(NONE_LEFT, CONFIDENCE).dig_to_rank
+    stop_rank = proposed_stop(share[order])
 
     n_expected = min(munitions_expected(share), n)
     seed_ranks = np.searchsorted(-scores.of_anomalies[order], -scores.of_seeds)
@@ -229,7 +260,7 @@ def _evidence(scores: Scores, seeding: Seeding, order: Ints) -> SeedEvidence:
         stop_rank=stop_rank,
         n_expected=n_expected,
         false_alarm_rate=false_alarm_rate(last_rank),
-        coverage=[coverage(item) for item in range(munitions.n_expected) if item in seeds.item],
+        coverage=[coverage(item) for item in range(munitions.n_expected)],
         not_covered=[
             name for name, part in zip(munitions.names, munitions.share, strict=True) if not part
         ],

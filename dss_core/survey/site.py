@@ -1,6 +1,6 @@
 """From a site's anomalies to its metrics, its channel ranges and its ranking."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -73,11 +73,8 @@ def analyse_site(
     reference = in_order(np.array([*library.values()]) * weights) / weights
     ranking = rank(curves, reference, features)
     if len(unmatched := usable[np.isinf(ranking.misfit[usable])]):  # a value is exactly zero
-        problems = np.array(anomalies.problems, object)
-        problems[unmatched] = "its polarizabilities cannot be matched to the library"
-        curves = np.where(problems[:, None, None, None] == "", curves, np.nan)
-        matchable = replace(anomalies, problems=problems.tolist(), polarizabilities=curves)
-        return analyse_site(name, ids, time_ms, matchable, library)
+        problem = "its polarizabilities cannot be matched to the library"
+        return analyse_site(name, ids, time_ms, anomalies.with_problem(problem, unmatched), library)
 
     unscaled = {key: float(values[usable].mean()) for key, values in anomalies.metrics.items()}
     unscaled["pol_reliability"] = float(by_axis[:, 0].mean())

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path, PurePath
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from dss_core.arrays import Floats, Ints
 from dss_core.classify.classifier import (
@@ -17,11 +18,13 @@ from dss_core.classify.classifier import (
 )
 from dss_core.classify.learning import loading_meanwhile
 from dss_core.classify.munitions import Munitions, munitions_at
+from dss_core.classify.reasons import plain_match
 from dss_core.classify.seeds import Site, fit_batch
 from dss_core.classify.sources import Sources, sources_from_curves
 from dss_core.classify.windows import Windows
 from dss_core.errors import InputError
 from dss_core.runtime.executor import Runner, run_tasks
+from dss_core.stopdig.controls import KnownItem
 from dss_core.stopdig.ids import IdIndex
 from dss_core.survey.anomalies import LOST_IN_NOISE, Anomalies, analyse_batch
 from dss_core.survey.decisions import NOTHING_DECIDED, Addition, Decisions, anomaly_of, entry_names
@@ -31,12 +34,15 @@ from dss_core.survey.formats.library import LibraryLike, library_for, own_items,
 from dss_core.survey.formats.polarizabilities import polarizability_table
 from dss_core.survey.inputs import Batches, Polarizabilities, Soundings, Survey
 from dss_core.survey.known_items import library_entry, sources_of_one, windows_of
+from dss_core.survey.library_scale import scale_doubt
 from dss_core.survey.ranked_list import (
     Method,
+    RankedList,
     RankingOptions,
     by_library_match,
     by_scores,
 )
+from dss_core.survey.self_checks import AnomalyFault, SurveyFault, faults_of
 from dss_core.survey.show.analysis import SurveyAnalysis
 from dss_core.survey.site import SiteAnalysis, analyse_site
 from dss_core.tables.reading import Source, TableLike
@@ -82,8 +88,8 @@ class Workup:
     @cached_property
     def anomalies(self) -> Anomalies:
         """Every anomaly's objects and quality, or the reason that it cannot be analysed."""
-        has_repeats = len(self._measured.problems) > len(self.survey.ids)
-        return self._measured[self._sounding] if has_repeats else self._measured
+        measured, _ = self._checked
+        return measured[self._sounding] if self._has_other_soundings else measured
 
     @cached_property
     def rated(self) -> SurveyAnalysis:
@@ -92,7 +98,9 @@ class Workup:
         return SurveyAnalysis(
             site=site,
             ranked=by_library_match(site, self.anomalies, self._options),
-            flags=self._flags,
+            flags=self._flags(self._sources.of_the_flag()),
+            faults=self._faults_by_anomaly(),
+            scale_doubt=scale_doubt(self._sources[self._rankable], self._windows, self._munitions),
             munitions=self._munitions,
             windows=self._windows,
             setup=survey.setup if isinstance(survey, Soundings) else None,
@@ -136,9 +144,15 @@ class Workup:
     def ranked_by(self, scores: TableLike, *, toi_score: str | None) -> SurveyAnalysis:
         """By another classifier's `id` and `score` for every anomaly and every seed."""
         of_seeds, ids = seeded.seed_ids(self.seeding), self.survey.ids
-        needed = [*(ids[anomaly] for anomaly in self._rankable), *of_seeds]
-        found = seeded.read_scores(Source.of(scores), [*ids, *of_seeds], needed, toi_score)
-        own = with_own_scores(self.seeding, *np.split(found, [len(self._rankable)]))
+        names, file = self._soundings.names, Source.of(scores)
+        ranked = [ids[anomaly] for anomaly in self._rankable]
+        needed = [*ranked, *of_seeds, *(names[at] for at in self._over_known_items)]
+        found = seeded.read_scores(file, [*dict.fromkeys(names), *of_seeds], needed, toi_score)
+        own = with_own_scores(
+            self.seeding, *np.split(found, np.cumsum([len(ranked), len(of_seeds)]))
+        )
+        is_plain = self._munitions.is_plain_match
+        seeded.refuse_two_scales(file.name, own.of_anomalies, own.of_seeds, is_plain)
         return self._by_scores(own, "your own scores", self.seeding)
 
     def _by_scores(self, scores: Scores, method: Method, seeding: Seeding | None) -> SurveyAnalysis:
@@ -151,10 +165,45 @@ class Workup:
             munitions=self._munitions,
             seeding=seeding,
         )
-        return replace(self.rated, ranked=ranked).with_decisions(self._decisions)
+        assert ranked.source is not None
+        return replace(
+            self.rated,
+            ranked=ranked,
+            flags=self._flags(ranked.source),
+            known_items=self._known_items(scores, ranked),
+        ).with_decisions(self._decisions)
+
+    def _known_items(self, scores: Scores, ranked: RankedList) -> list[KnownItem]:
+        """How each sounding over a known item fares, as if it were one of the anomalies."""
+        if ranked.seeds is None or not len(soundings := self._over_known_items):
+            return []
+        survey, munitions, fitted = self._soundings, self._munitions, self._checked[0].sources
+        assert fitted is not None
+        match = plain_match(fitted[soundings], self._windows, munitions)
+        n_ahead = np.searchsorted(-ranked.score[ranked.order], -scores.of_known_items)
+        share = np.append(ranked.seeds.share[ranked.order], 0)[n_ahead]
+        return [
+            KnownItem(
+                id=survey.names[at],
+                item=survey.known_item[at],
+                best_match=munitions.names[match.item[i]],
+                match_size=round(float(np.exp(match.log_size[i])), 2)
+                if match.is_plain[i]
+                else None,
+                share=round(float(share[i]), 3),
+            )
+            for i, at in enumerate(soundings.tolist())
+        ]
+
+    def _faults_by_anomaly(self) -> list[AnomalyFault]:
+        """A flag that has a sound measurement as well is not affected."""
+        return [
+            AnomalyFault(each, anomalies=np.flatnonzero(np.isin(self._sounding, each.soundings)))
+            for each in self._checked[1]
+        ]
 
     def _entry_from(self, addition: Addition) -> Floats:
-        sources = sources_of_one(self.survey, anomaly_of(self._index, addition.id))
+        sources = sources_of_one(self.survey, addition.id)
         return library_entry(sources, self._windows, self.survey.time_ms, addition.id)
 
     @cached_property
@@ -162,32 +211,52 @@ class Workup:
         return IdIndex(self.survey.ids)
 
     @cached_property
-    def _measured(self) -> Anomalies:
-        """With an entry for each sounding, of which a flag may have several."""
+    def _checked(self) -> tuple[Anomalies, list[SurveyFault]]:
+        """With an entry for each sounding. One that has a fault cannot be analysed."""
         if isinstance(self.survey, Polarizabilities):
-            return self.survey.anomalies
-        return Anomalies.joined(self._run(analyse_batch, Batches(self._soundings)))
+            return self.survey.anomalies, []
+        measured = Anomalies.joined(self._run(analyse_batch, Batches(self._soundings)))
+        with threadpool_limits(1):
+            faults = faults_of(self._soundings, measured)
+        for fault in reversed(faults):
+            measured = measured.with_problem(fault.what, fault.soundings)
+        return measured, faults
+
+    @property
+    def _has_other_soundings(self) -> bool:
+        """Than one for each flag: a flag was measured again, or a known item was measured."""
+        return len(self._checked[0].problems) > len(self.survey.ids)
+
+    @cached_property
+    def _over_known_items(self) -> Ints:
+        """The soundings of those that can be analysed."""
+        is_usable = np.isin(self._checked[0].problems, ("", LOST_IN_NOISE))
+        return np.flatnonzero(is_usable & (self._soundings.flag < 0))
 
     @cached_property
     def _sounding(self) -> Ints:
         """The one that stands for each flag."""
-        measured, n_flags = self._measured, len(self.survey.ids)
-        if len(measured.problems) == n_flags or measured.sources is None:
-            return np.arange(n_flags)
+        if not self._has_other_soundings:
+            return np.arange(len(self.survey.ids))
+        at_flags = np.flatnonzero(self._soundings.flag >= 0)
+        if not len(at_flags):
+            raise InputError(f"{self.survey.name} holds only soundings over known items.")
+        measured = self._checked[0][at_flags]
+        assert measured.sources is not None
         is_usable = np.isin(measured.problems, ("", LOST_IN_NOISE))
         is_like = np.zeros(len(is_usable), bool)
         if is_usable.any():
             seen = munitions_at(measured.sources[is_usable], self._windows, self._library)
             is_like[is_usable] = seen.may_be_munition
-        flag = self._soundings.flag
-        return best_measurements(flag, measured.sources, is_usable=is_usable, is_like=is_like)
+        flag = self._soundings.flag[at_flags]
+        best = best_measurements(flag, measured.sources, is_usable=is_usable, is_like=is_like)
+        return at_flags[best]
 
-    @cached_property
-    def _flags(self) -> Flags:
+    def _flags(self, source: Ints) -> Flags:
         n, survey = len(self.survey.ids), self.survey
         n_measurements, stood_m, heading_deg = np.ones(n, np.int64), np.zeros((n, 2)), np.zeros(n)
         if isinstance(survey, Soundings):
-            n_measurements = np.bincount(survey.flag)
+            n_measurements = np.bincount(survey.flag[survey.flag >= 0])
             stood_m, heading_deg = (
                 survey.stood_m[self._sounding],
                 survey.heading_deg[self._sounding],
@@ -195,6 +264,7 @@ class Workup:
         return flags_of(
             self._sources,
             self._windows,
+            source=source,
             is_usable=np.isin(np.arange(n), self._rankable),
             sounding=self._sounding,
             n_measurements=n_measurements,
@@ -222,13 +292,14 @@ class Workup:
 
     @cached_property
     def _ground(self) -> Site:
-        sensor, windowed = self._soundings.setup.sensor, self.anomalies.windowed
+        sensor, windowed = self._soundings.setup.sensor, self._checked[0].windowed
         assert windowed is not None  # from soundings
         return Site(
             sensor=sensor,
             windows=self._windows,
-            data=windowed[self._rankable],
+            data=self._windows.without_soil(windowed[self._sounding[self._rankable]]).astype("f4"),
             sources=self._sources[self._rankable],
+            over_known_items=self._windows.without_soil(windowed[self._over_known_items]),
         )
 
     @cached_property

@@ -38,6 +38,11 @@ def _terms() -> Component:
             "of them rank shows how far down the list a real one could lie.",
         ),
         (
+            "Self-check",
+            "A test of the soundings against physics and each other, for a reversed or dead "
+            "loop, a changed gain and the like. What fails one is dug, measured again or repaired.",
+        ),
+        (
             "Training dig",
             "An anomaly that is dug whatever its rank, to learn what its look-alikes are.",
         ),

@@ -99,6 +99,7 @@ def record(spec: SiteSpec) -> RankingRecord:
         sensor=spec.sensor,
         height_m=spec.height_m,
         to_built_in=spec.to_built_in,
+        repairs=spec.repairs,
         items=spec.items,
         own_items=tuple(site.own_library(spec)),
         options=site.ranking_options(spec),

@@ -9,10 +9,10 @@ import numpy as np
 from dash import ALL, Input, Output, State, callback, html, no_update, set_props
 from dash.development.base_component import Component
 
+from dss_core.emi.munition_types import known_type
 from dss_core.errors import InputError, name_some
 from dss_core.stopdig.formats.dig_file import DigFile
 from dss_core.stopdig.ids import IdIndex
-from dss_core.stopdig.munition_types import known_type
 from dss_core.survey.decisions import LONGEST_NAME, Action, Addition, Decisions, Override
 from dss_core.survey.show import workbench
 from pages._ui.blocks import cards
@@ -35,6 +35,7 @@ from pages.classification import cached as core
 from pages.classification.looking import ANOMALY, digs_so_far
 from pages.classification.ranking import RANK_AGAIN, RANKED
 from pages.difficulty import cached as site
+from pages.difficulty import repairing
 from pages.difficulty.chosen import CHOSEN, UNDO, chosen_site
 from pages.stop_dig.in_hand import IN_HAND
 
@@ -66,7 +67,13 @@ def of_one_anomaly() -> Component:
 
 def prompts() -> Component:
     return html.Div(
-        [live("foreign-finds"), told("foreign-told"), _SUGGESTED.component()], className="part"
+        [
+            live("suggested-repairs"),
+            live("foreign-finds"),
+            told("foreign-told"),
+            _SUGGESTED.component(),
+        ],
+        className="part",
     )
 
 
@@ -96,7 +103,7 @@ def show_decisions(data: object) -> Component | None:
     if (spec := RANKED.read(data)) is None:
         return None
     result = core.result(spec)
-    _, coverage, _ = result.ranking_blocks()
+    _, coverage, *_ = result.ranking_blocks()
     return cards([workbench.decisions(result), coverage])
 
 
@@ -183,6 +190,21 @@ def set_threshold(source: str, _: int, data: object, ranked: object, typed: str)
         return replace(before, threshold=proposed)
 
     return _decide(data, change)
+
+
+@callback(Output("suggested-repairs", "children"), RANKED.input)
+def offer_repairs(data: object) -> Component | None:
+    faults = core.result(spec).faults if (spec := RANKED.read(data)) else []
+    repairs = dict.fromkeys(f.fault.repair for f in faults if f.fault.repair and len(f.anomalies))
+    offered = [
+        button(f"Repair: {each}…", {"type": "suggest-repair", "what": each}) for each in repairs
+    ]
+    return row(*offered) if offered else None
+
+
+@on_each([Input({"type": "suggest-repair", "what": ALL}, "n_clicks")], outputs=[], states=[])
+def fill_in_repair(source: Any, _: int) -> None:
+    repairing.suggest(source["what"])
 
 
 @callback(Output("foreign-finds", "children"), _SUGGESTED.output, RANKED.input, IN_HAND.state)

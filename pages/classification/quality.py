@@ -12,7 +12,7 @@ from dss_core.stopdig.settings import StopSettings
 from dss_core.stopdig.show.settings import NUMBERS
 from dss_core.survey.formats import soundings
 from dss_core.survey.show import ranking as ranking_view
-from dss_core.survey.show import site_analysis, workbench
+from dss_core.survey.show import self_checks, site_analysis, workbench
 from dss_core.tables.writing import to_csv
 from pages._ui.blocks import cards
 from pages._ui.labels import marks
@@ -98,6 +98,8 @@ def show_quality(data: object, of_limits: object) -> list[Component]:
     result = core.result(spec)
     blocks: list[Block | None] = [
         workbench.quality(result, limits),
+        self_checks.listing(result.faults, result.site.ids),
+        self_checks.known_items(result.known_items),
         ranking_view.cannot_analyze(result.ranked, result.site.ids),
     ]
     try:

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 
 from dss_core.errors import InputError
 from dss_core.survey.formats.record import read_record
+from dss_core.survey.inputs import FaultySurvey
 from dss_core.survey.show import record as record_view
 from dss_core.survey.show import workbench
 from pages._ui.blocks import card, cards
@@ -135,6 +136,8 @@ def show_ranking(data: object, is_seeded: bool) -> tuple[Any, Any, bool]:
             )
             return html.P(waiting), None, True
         result = core.result(spec)
+    except FaultySurvey as error:
+        return source.fault(error, Chosen()), None, True
     except InputError as error:
         return problem(error, title="The anomalies cannot be ranked"), None, True
     answer = [card(workbench.answer(result))]
@@ -149,12 +152,8 @@ def show_record(data: object, chosen_data: object) -> list[Component | None]:
     kept = read_record(files[1].source()) if files else None
     if (record := core.record(spec) if spec else kept) is None:
         return []
-    is_repeated = record.repeats(kept) if spec and kept else None
-    note = (
-        None
-        if is_repeated is None
-        else html.P(workbench.on_repeating(is_repeated), className="warning")
-    )
+    comparison = record.compared_with(kept) if spec and kept else None
+    note = html.P(record_view.on_repeating(comparison), className="warning") if comparison else None
     return [note, cards(record_view.blocks(record))]
 
 

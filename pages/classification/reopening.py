@@ -2,6 +2,7 @@
 
 import io
 
+from dss_core.emi.munition_types import type_name
 from dss_core.emi.sensors import Sensor
 from dss_core.errors import InputError
 from dss_core.runtime import uploads
@@ -24,17 +25,19 @@ def reopened(listed: ListSpec) -> Chosen:
         file=file,
         kind=kind_of(file.path(), file.name) if file.exists() else "soundings",
         sensor=recipe.sensor,
+        repairs=recipe.repairs,
         items=recipe.items,
         library=uploads.store("library.csv", io.BytesIO(library_table(own))) if own else None,
         ranking=options.method,
         random_seed=options.random_seed,
         decisions=recipe.decisions,
     )
+    deepest_last = sorted(options.clearance_depths_m.items(), key=lambda each: each[1])
     numbers = {
         "height_m": recipe.height_m,
         "to_built_in": recipe.to_built_in,
         **dict(zip(("first_channel", "last_channel"), options.channels or (), strict=False)),
-        **{DEPTH + name: depth_m for name, depth_m in options.clearance_depths_m.items()},
+        **{DEPTH + type_name(name): depth_m for name, depth_m in deepest_last},
     }
     return Chosen(
         spec=spec,

@@ -11,6 +11,7 @@ from msgspec import structs
 
 from dss_core.emi.formats import read_library
 from dss_core.emi.library import MeasuredItem, built_in_items
+from dss_core.emi.munition_types import types_of
 from dss_core.emi.sensors import Sensor
 from dss_core.errors import InputError
 from dss_core.forecast.formats.simulated_site import truth_table, write_soundings
@@ -22,12 +23,13 @@ from dss_core.runtime.executor import Runner, run_briefly
 from dss_core.runtime.jobs import Job
 from dss_core.runtime.uploads import Upload
 from dss_core.survey.anomalies import Anomalies, Batch, analyse_batch
-from dss_core.survey.decisions import NOTHING_DECIDED, Decisions, entry_names
+from dss_core.survey.decisions import NOTHING_DECIDED, Decisions
 from dss_core.survey.entry import read_survey
 from dss_core.survey.formats.columns import Kind
 from dss_core.survey.formats.library import library_for
 from dss_core.survey.inputs import Batches, Soundings, Survey
 from dss_core.survey.ranked_list import Method, RankingOptions
+from dss_core.survey.repairs import Repair
 from dss_core.survey.show.analysis import SurveyAnalysis
 from dss_core.survey.workup import Workup
 
@@ -43,6 +45,7 @@ class SiteSpec:
     sensor: str | Sensor | None = None
     height_m: float | None = None
     to_built_in: float | None = None
+    repairs: tuple[Repair, ...] = ()
     items: tuple[str, ...] = ()
     library: Upload | None = None
     results: Upload | None = None
@@ -63,6 +66,7 @@ class SiteSpec:
             sensor=self.sensor,
             height_m=self.height_m,
             to_built_in=self.to_built_in,
+            repairs=self.repairs,
             items=self.items,
             library=self.library,
         )
@@ -106,6 +110,7 @@ def _read(spec: SiteSpec) -> Survey:
         sensor=spec.sensor,
         height_m=spec.height_m,
         to_built_in=spec.to_built_in,
+        repairs=spec.repairs,
         name=spec.file.name,
         converted=path.with_suffix(".soundings.h5"),
     )
@@ -121,15 +126,15 @@ def own_library(spec: SiteSpec) -> list[MeasuredItem]:
     return read_library(spec.library.source()) if spec.library else []
 
 
-def munition_names(spec: SiteSpec) -> list[str]:
-    named = [*spec.items, *(item.name for item in own_library(spec))]
-    names = [*dict.fromkeys(named)] or [*built_in_items()]
-    return [*names, *entry_names(spec.decisions.additions, taken=names)]
+def munition_types(spec: SiteSpec) -> list[str]:
+    named = [*spec.items, *(item.name for item in own_library(spec))] or [*built_in_items()]
+    return types_of([*named, *(each.name for each in spec.decisions.additions)])
 
 
 def inversion_job(spec: SiteSpec) -> Job[Batch, Anomalies]:
     survey = soundings(spec)
-    return Job(analyse_batch, Batches(survey), (spec.file.sha256, survey.setup.sensor))
+    repairs = [each.what for each in spec.repairs]
+    return Job(analyse_batch, Batches(survey), (spec.file.sha256, survey.setup.sensor, repairs))
 
 
 def needs_a_job(spec: SiteSpec) -> bool:
@@ -184,7 +189,13 @@ def _inversions(spec: SiteSpec) -> list[Anomalies]:
     job = inversion_job(spec)
     if len(job.tasks) <= _MOST_BATCHES_TO_WAIT_FOR:
         return _at_once(
-            SiteSpec(spec.file, sensor=spec.sensor, height_m=spec.height_m, to_built_in=1)
+            SiteSpec(
+                spec.file,
+                sensor=spec.sensor,
+                height_m=spec.height_m,
+                to_built_in=1,
+                repairs=spec.repairs,
+            )
         )
     if len(finished := [*job.results()]) < len(job.tasks):
         raise InputError("Some inversions are no longer in the cache. Invert the soundings again.")

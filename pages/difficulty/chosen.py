@@ -80,7 +80,7 @@ class Chosen:
         if spec.ranking != "classifier":
             first, last = (self._number(f"{end}_channel") for end in ("first", "last"))
             return replace(spec, first_channel=first, last_channel=last)
-        depths_m = {name: self._number(DEPTH + name) for name in core.munition_names(spec)}
+        depths_m = {name: self._number(DEPTH + name) for name in core.munition_types(spec)}
         return replace(
             spec, clearance_depths_m={k: m for k, m in depths_m.items() if m is not None}
         )

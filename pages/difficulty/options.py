@@ -57,7 +57,7 @@ def _drawing(
 
 
 def _munitions(chosen: Chosen) -> list[str]:
-    return core.munition_names(chosen.files())
+    return core.munition_types(chosen.files())
 
 
 def _number(chosen: Chosen, name: str, **props: Any) -> Component:

@@ -15,6 +15,7 @@ from dss_core.survey.formats import soundings
 from dss_core.survey.formats.columns import kind_of
 from dss_core.survey.formats.metrics import read_metrics
 from dss_core.survey.formats.record import other_soundings
+from dss_core.survey.inputs import FaultySurvey
 from pages._ui.labels import in_page_words
 from pages._ui.widgets import (
     REMEMBERED,
@@ -32,7 +33,7 @@ from pages._ui.widgets import (
     uploaded,
 )
 from pages.difficulty import cached as core
-from pages.difficulty import options, units
+from pages.difficulty import options, repairing, units
 from pages.difficulty.cached import SiteSpec
 from pages.difficulty.chosen import CHOSEN, LABELS, UNDO, Chosen, chosen_site, new_drawing, replaced
 
@@ -75,7 +76,8 @@ def layout(*, takes_metrics: bool) -> Component:
             drop_zone("site-sensor", "Add your own sensor", "A TOML file"),
         ),
         units.layout(),
-        fold_id="site-fold",
+        repairing.layout(),
+        fold_id=repairing.FOLD,
     )
     return html.Div(
         [
@@ -96,8 +98,14 @@ def layout(*, takes_metrics: bool) -> Component:
 
 def fault(error: InputError, chosen: Chosen) -> Component:
     """From within a callback. The fold opens if one of its fields is the cause."""
+    if isinstance(error, FaultySurvey):
+        remedy = "Measure again."
+        if error.repair:
+            repairing.suggest(error.repair)
+            remedy = "Measure again, or make the repair above if the field log bears it out."
+        return problem(f"{error.fault} {remedy}", title="A self-check has failed")
     if error.field and not chosen.is_metrics:
-        set_props("site-fold", {"value": "open"})
+        set_props(repairing.FOLD, {"value": "open"})
     return problem(in_page_words(error, LABELS))
 
 
@@ -156,7 +164,7 @@ def _added_to(chosen: Chosen, source: str, value: Any) -> Chosen:
         return replace(chosen, spec=replace(spec, results=upload))
     if source == "site-library":
         spec = replace(spec, library=upload)
-        core.munition_names(spec)  # so that a library that cannot be read is refused here
+        core.munition_types(spec)  # so that a library that cannot be read is refused here
         return replace(chosen, spec=spec)
     if spec.kind != "soundings":
         raise InputError("A sensor applies only to soundings, and these are polarizabilities.")
@@ -193,7 +201,7 @@ def show_source(data: object) -> Component:
     spec = chosen.files()
     names = ", ".join(upload.name for upload in (spec.file, spec.library, spec.results) if upload)
     is_named = spec.items or spec.library or spec.decisions.additions
-    munitions = name_some(core.munition_names(spec), 12) if is_named else "all built-in munitions"
+    munitions = name_some(core.munition_types(spec), 12) if is_named else "all built-in munitions"
     return row(
         synthetic_badge() if spec.is_example else None,
         html.Strong(names),

@@ -82,7 +82,10 @@ class InHand:
         return replace(
             copy,
             choices=replace(
-                copy.choices, excused_types=said.excused_types, corrections=said.corrections
+                copy.choices,
+                excused_types=said.excused_types,
+                corrections=said.corrections,
+                explained_holes=said.explained_holes,
             ),
             seeds_failed_before=mine.seeds_failed_before,
             register=mine.register,

@@ -35,7 +35,15 @@ from pages._ui.widgets import (
 from pages.stop_dig.in_hand import IN_HAND, UNDO, in_hand
 from pages.stop_dig.verdict import REQUEST
 
-_FIELDS = ("failure-name", "failure-cause", "failure-action", "excuse-type", "excuse-reason")
+_FIELDS = (
+    "failure-name",
+    "failure-cause",
+    "failure-action",
+    "excuse-type",
+    "excuse-reason",
+    "hole-id",
+    "hole-reason",
+)
 _NOTHING_TO_SHOW = (
     "This list says nothing of its quality. One from Classification does, and any list can be "
     "checked against a register of planted seeds."
@@ -62,9 +70,15 @@ def layout() -> list[Component]:
         dmc.TextInput(id="excuse-reason", label="Because", value="", w=380),
         button("Record the reason", "excuse-record"),
     )
+    hole = field_row(
+        choice("hole-id", "Unresolved hole", [], None),
+        dmc.TextInput(id="hole-reason", label="It need not be dug again, because", value="", w=460),
+        button("Record the explanation", "hole-record"),
+    )
     limits = html.Div(quality_fields("stop", StopSettings(), **REMEMBERED), className="fields")
     return [
         files,
+        html.Div(hole, id="hole-form", hidden=True),
         html.Div(excuse, id="excuse-form", hidden=True),
         html.Div(failure, id="failure-form", hidden=True),
         told("usability-told"),
@@ -75,25 +89,31 @@ def layout() -> list[Component]:
 
 @callback(
     Output("stop-usability", "children"),
-    *(Output(name, part) for name in ("failure-name", "excuse-type") for part in ("data", "value")),
+    *(
+        Output(name, part)
+        for name in ("failure-name", "excuse-type", "hole-id")
+        for part in ("data", "value")
+    ),
     Output("failure-form", "hidden"),
     Output("excuse-form", "hidden"),
+    Output("hole-form", "hidden"),
     Output("register-remove", "disabled"),
     REQUEST.input,
 )
 def show_usability(data: object) -> tuple[Any, ...]:
     if (request := REQUEST.read(data)) is None:
-        return None, [], None, [], None, True, True, False
+        return None, [], None, [], None, [], None, True, True, True, False
     verdict, spec = core.verdict(request), request.spec
     record, foreign = verdict.usability, [*verdict.assessment.claim.foreign_types]
+    holes, blocks = [*verdict.assessment.claim.unresolved], record.blocks()
     attached = " ".join(
         f"{what}: {upload.name}."
         for what, upload in (("Register", spec.register), ("Record", spec.ranking))
         if upload
     )
     shown = [
-        html.P(attached if record.objectives else _NOTHING_TO_SHOW, className="caption"),
-        cards(record.blocks(), verdict.file.layout.separator),
+        html.P(attached if blocks else _NOTHING_TO_SHOW, className="caption"),
+        cards(blocks, verdict.file.layout.separator),
     ]
     return (
         shown,
@@ -101,8 +121,11 @@ def show_usability(data: object) -> tuple[Any, ...]:
         next(iter([*record.uncorrected, *record.failed]), None),
         foreign,
         next(iter(foreign), None),
+        holes,
+        next(iter(holes), None),
         not record.failed,
         not foreign,
+        not holes,
         spec.register is None,
     )
 
@@ -110,7 +133,10 @@ def show_usability(data: object) -> tuple[Any, ...]:
 @on_each(
     [Input("register-upload", "data")],
     [Input("record-upload", "data")],
-    [Input(name, "n_clicks") for name in ("register-remove", "failure-record", "excuse-record")],
+    [
+        Input(name, "n_clicks")
+        for name in ("register-remove", "failure-record", "excuse-record", "hole-record")
+    ],
     outputs=[IN_HAND.output, Output("usability-told", "children")],
     states=[IN_HAND.state, *(State(name, "value") for name in _FIELDS)],
 )
@@ -128,7 +154,7 @@ def add_to_the_record(source: str, value: Any, data: object, *typed: str) -> tup
 
 
 def _changed(spec: ListSpec, source: str, value: Any, *typed: str) -> ListSpec:
-    (failure, cause, action, kind, reason), said = typed, spec.choices
+    (failure, cause, action, kind, reason, hole, explanation), said = typed, spec.choices
     match source:
         case "register-upload":
             spec = replace(spec, register=uploaded(value))
@@ -144,4 +170,7 @@ def _changed(spec: ListSpec, source: str, value: Any, *typed: str) -> ListSpec:
         case "excuse-record":
             excused = said.excused_types | {kind: reason.strip()}
             return replace(spec, choices=replace(said, excused_types=excused))
+        case "hole-record":
+            explained = said.explained_holes | {hole: explanation.strip()}
+            return replace(spec, choices=replace(said, explained_holes=explained))
     return replace(spec, register=None)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from dss_core.classify.classifier import synthetic_share
 from dss_core.classify.likelihood import Spread, agreement
+from dss_core.classify.seed_curve import synthetic_share
 
 
 def test_agreement_is_the_normal_density_of_the_log_difference():

@@ -26,7 +26,7 @@ from dss_core.stopdig.formats.choices import Correction
 from dss_core.stopdig.uploaded import ListSpec
 
 ANALYST, COLLEAGUE = Actor("Analyst"), Actor("Colleague")
-FORMAT_4 = Path(__file__).parent / "format_4"
+FORMAT_4, FORMAT_5 = (Path(__file__).parent / f"format_{n}" for n in (4, 5))
 SITE = Scenario([Target("37mm", 8, (0.05, 0.2))], [Target("fragments", 32, (0.02, 0.2))])
 HEAT = Correction("A warm afternoon", "Measured again")
 
@@ -188,7 +188,8 @@ def test_format_4_opens_whole(name, data_dir):
     (project_id,) = store.names(ANALYST)
     opened = open_review(ANALYST, project_id)
     revision, today = opened.submission.revision, opened.recompute()
-    assert today.is_reproduced
+    # Method 4 took the undug anomalies before the analyst's stop for clutter.
+    assert [each.figure for each in today.differences] == ["analyst_stop confidence"]
     assert revision.choices.corrections["drift"] == HEAT
     assert revision.choices.excused_types == {"105mm": "It was carried here."}
     assert today.verdict.seeds()["seed"].tolist() == ["QC-1"]
@@ -201,3 +202,33 @@ def test_format_4_opens_whole(name, data_dir):
     assert len(record.library) == len(decided.additions) + 1 == 2
     ((_, saved),) = opened.project.of(SavedScenario)
     assert saved.scenario.features == "classifier"
+
+
+@pytest.mark.parametrize("name", ["projects.db", "project.zip"])
+def test_format_5_opens_whole(name, data_dir):
+    """The fixtures were written by version 0.5.0, and are never written again."""
+    if name == "projects.db":
+        data_dir.mkdir()
+        shutil.copy(FORMAT_5 / name, data_dir)
+    else:
+        exchange.import_project(ANALYST, name, FORMAT_5 / name)
+    (project_id,) = store.names(ANALYST)
+    opened = open_review(ANALYST, project_id)
+    claim, today = opened.submission.claim, opened.recompute()
+    assert today.is_reproduced
+    assert (claim.controls.lack, len(claim.unresolved)) == (None, 1)
+    assert "holes" in claim.unmet
+    assert today.verdict.holes()["explanation"].dropna().tolist() == ["Dug from the next hole"]
+
+    record = rankings.record_of(opened.submission.revision, partial(store.content, opened.project))
+    assert [each.what for each in record.recipe.repairs] == ["multiply all by -1"]
+    assert {*record.head.likely} < {*record.head.to_dig}
+
+
+def test_two_saves_keep_each_ones_explanations(project, ranked):
+    spec, ids = ranked
+    first = saving.save_revision(ANALYST, project, "North", spec)
+    for who, name in ((COLLEAGUE, ids[0]), (ANALYST, ids[1])):
+        said = saying(spec, explained_holes={name: "Dug from the next hole"})
+        joined = saving.save_revision(who, project, "North", said, began_from=first.id).event
+    assert {*joined.choices.explained_holes} == {*ids[:2]}

@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dss_core import InputError, Scenario, Target, rehearse_project
+from dss_core import InputError, Scenario, Target, read_survey, rehearse_project
 from dss_core.forecast.formats.scenarios import write_scenario
+from dss_core.forecast.site_model import site_model
 from dss_core.rehearsal.digging import Dug, dig_until_sure
 from dss_core.rehearsal.entry import Rehearsals
 from dss_core.rehearsal.outcome import Outcome
@@ -14,6 +15,7 @@ from dss_core.stopdig.dig_list import DigList
 from dss_core.stopdig.goals import Goal
 from dss_core.stopdig.settings import StopSettings
 from dss_core.stopdig.sites import Truth
+from dss_core.survey.formats.library import library_table, own_items
 
 SITE = Scenario([Target("37mm", 10, (0.05, 0.25))], [Target("fragments", 90, (0.02, 0.25))], "MPV")
 
@@ -26,7 +28,11 @@ def test_a_project_takes_the_digs_that_the_three_commands_ask_for(command, tmp_p
     ((_, seed),) = Rehearsals(SITE, projects=1, seed=3).sites()
     listed, truth = tmp_path / "list.csv", tmp_path / "truth.csv"
     command("simulate-site", path, "--seed", seed, "--out", tmp_path / "s.h5", "--truth", truth)
-    command("difficulty", tmp_path / "s.h5", "--item", "37mm", "--dig-list", listed)
+    # The same library to the last bit, since the trees split otherwise on any rounding.
+    model, library = site_model(SITE), tmp_path / "library.csv"
+    time_ms = read_survey(tmp_path / "s.h5").time_ms
+    library.write_bytes(library_table(own_items(model.munitions, time_ms)))
+    command("difficulty", tmp_path / "s.h5", "--library", library, "--dig-list", listed)
     header, *rows = truth.read_text("utf-8-sig").splitlines()
     dug, verdict = set(), command("stop-dig", listed)
     while verdict["decision"] != "stop":

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import comb, ndtr, ndtri, softmax
 
 from dss_core import Goal, assess_list, read_dig_list
-from dss_core.classify.classifier import synthetic_share
+from dss_core.classify.seed_curve import synthetic_share
 from dss_core.stopdig.calibration import replay_verdict
 from dss_core.stopdig.formats.evidence import evidence_columns
 from dss_core.stopdig.seeded_tail import Finds, SeededTail
@@ -120,7 +121,7 @@ def behind_the_seeds(n_dug):
 
 def test_finds_with_no_clutter_ahead_of_them_do_not_refute_the_seeds():
     assert not behind_the_seeds(200).assessment.claim.seeds_refuted
-    assert behind_the_seeds(200).decision == "stop"
+    assert behind_the_seeds(200).assessment.claim.unmet == ("controls",)  # nor do they confirm them
 
 
 @pytest.mark.parametrize("n_dug", [5, 20, 40, 89])
@@ -133,3 +134,54 @@ def test_a_find_is_placed_by_the_clutter_ahead_of_it():
     of_clutter = np.array([0.3, 0.2, 0.05, 0.02, 0.001])
     placed = Finds.among(np.array([0.9, 0.06, 0.03, 0.02, 0.0001]), of_clutter)
     assert (placed.n_early, placed.later.tolist()) == (2, [0.001, 0.02, 0.05])
+
+
+def test_the_posterior_is_that_of_a_sum_over_the_number_of_toi():
+    """By brute force, from docs/methods-ranking.md: a uniform prior, and binomial finds."""
+    share, later, n_early, at_the_stop = np.geomspace(1, 1e-4, 401), np.array([0.02, 0.06]), 4, 250
+    g = np.array([1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2])[:, None, None]
+    prior = np.array([0.8, 0.08, 0.05, 0.03, 0.015, 0.01, 0.005, 0.005, 0.005])[:, None, None]
+    e, prior = np.array([0, 0.02])[:, None], prior * np.array([0.98, 0.02])[:, None]
+
+    def left(s):
+        return (1 - e) * s**g + e * s**0.25
+
+    slopes = np.prod([(left(s + 1e-8) - left(s - 1e-8)) / 2e-8 for s in later], axis=0)
+    n_left, k = np.arange(2000), n_early + len(later)
+    joint = prior * (1 - left(0.1)) ** n_early * slopes
+    joint = joint * comb(k + n_left, k) * left(share[at_the_stop]) ** n_left
+    model = SeededTail(Finds(n_early, later, 0.1), share, n_expected=k)
+    assert model.confidence(at_the_stop) == pytest.approx(joint[..., 0].sum() / joint.sum())
+
+
+def test_a_threshold_has_one_confidence_before_digging(table):
+    undug = dug_to(table, 0)
+    proposed = assess_list(undug).dig_to_rank
+    for rank in (proposed - 1, proposed, proposed // 2):
+        result = assess_list(undug, analyst_stop_rank=rank).assessment
+        at_the_threshold, verdict = result.claim.analyst_stop.confidence, result.verdict
+        assert (at_the_threshold >= 0.95) == (rank == proposed)
+        on_the_chart = np.interp(rank, verdict.further_digs, verdict.confidence_after)
+        assert at_the_threshold == pytest.approx(on_the_chart, abs=0.01)
+
+
+def test_the_fitted_tail_is_steadier_than_a_count_and_near_the_truth():
+    rng, clutter, stops = np.random.default_rng(0), ndtri((np.arange(1000) + 0.5) / 1000), []
+    for _ in range(40):
+        seeds = np.sort(rng.normal(3.7, 1.2, 2000))  # harder than N(4.5, 1.2), and weighted to it
+        weight = softmax(0.8 * seeds / 1.2**2)
+        counted = seeds[np.searchsorted(np.cumsum(weight), 5e-4)]
+        stops.append(
+            [np.sum(synthetic_share(clutter, seeds, weight) > 5e-4), np.sum(clutter > counted)]
+        )
+    truth = np.sum(ndtr((clutter - 4.5) / 1.2) > 5e-4)
+    of_the_fit, of_the_count = np.log(stops).T
+    assert of_the_fit.std() < 0.7 * of_the_count.std()
+    assert np.exp(of_the_fit.mean()) == pytest.approx(truth, rel=0.15)
+
+
+def test_a_group_of_hopeless_seeds_is_not_smoothed_away():
+    rng = np.random.default_rng(0)
+    clutter, seeds = np.sort(rng.normal(size=1000))[::-1], rng.normal(6, 1, 2000)
+    seeds[:6] = -2
+    assert synthetic_share(clutter, seeds, np.full(2000, 1 / 2000))[900] >= 1e-3

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from serving import pdf_text
 
 from dss_core import InputError, StopSettings, assess_list, read_dig_list
+from dss_core.emi.munition_types import foreign_types_in
 from dss_core.stopdig.changes import changes
 from dss_core.stopdig.dig_list import DigList
-from dss_core.stopdig.munition_types import foreign_types_in
 from dss_core.stopdig.reordering import out_of_order
 
 N, N_TOI, N_DUG = 1200, 60, 800

@@ -42,7 +42,7 @@ def test_an_anomaly_is_drawn_over_its_match(analysis):
     seen = inspect(read_survey({"time_ms": TIME_MS, "polarizabilities": [0.8 * CURVES]}), 0)
     answer, models, data, deviations, metrics = AnomalyView(analysis, 2, seen).blocks()
     assert (answer.title, answer.text, data) == ("3: rank 2 of 4", "Matches mine.", None)
-    assert models.headings == ["Object 1\nmine: 0.05"]
+    assert models.headings == ["Object 1\nmine: 0.05\n37mm: 0.05"]  # its built-in twin
     drawn = {line.name: line.y[0] for line in models.lines}
     assert drawn["L1"] == pytest.approx(0.8 * CURVES[0], rel=1e-5)
     assert drawn["Best match"] == pytest.approx(CURVES[0])

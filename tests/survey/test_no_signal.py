@@ -35,20 +35,18 @@ def test_backgrounds_passed_off_as_anomalies_cannot_be_analysed(
     values = values.reshape(36, placed.n_transmitters, -1, len(placed.time_ms))
     arrays = {"time_ms": placed.time_ms, "data": values[:21], "background": values[-n_backgrounds:]}
     analysis = analyse_survey(read_survey(arrays, sensor=sensor, to_built_in=1), ranking="L123")
-    assert [*analysis.cannot_analyze] == [str(number) for number in range(7, 22)]
+    # Two backgrounds may hide a drift, so a faint 20mm may then be dug with the empty ones.
+    may_be_dug = {*map(str, 1 + np.flatnonzero(~site.toi))}
+    others = {*analysis.cannot_analyze} - (may_be_dug if n_backgrounds == 2 else set())
+    assert others == {str(number) for number in range(7, 22)}
 
 
-@pytest.mark.parametrize("n_backgrounds", [2, 6, 30])
-@pytest.mark.parametrize("noise", [noise for noise in NOISES if noise != "Drifting"])
-def test_correlated_noise_is_not_signal(noise, n_backgrounds):
+@pytest.mark.parametrize("n_backgrounds", [2, 3, 6, 30])
+@pytest.mark.parametrize("noise", NOISES)
+def test_correlated_or_drifting_noise_is_not_signal(noise, n_backgrounds):
     sensor, rng = find_sensor("MetalMapper"), np.random.default_rng(0)
     pool = empty_soundings(sensor, noise, 1000, rng)
     assert share_passed(sensor, pool, n_backgrounds, rng) < 0.005
-
-
-def test_a_drift_that_the_backgrounds_show_is_not_signal():
-    sensor, rng = find_sensor("MetalMapper"), np.random.default_rng(0)
-    assert share_passed(sensor, empty_soundings(sensor, "Drifting", 1000, rng), 30, rng) < 0.005
 
 
 @pytest.mark.parametrize("unit", [1e-12, 1, 1e12])

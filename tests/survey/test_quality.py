@@ -60,14 +60,13 @@ def test_munitions_that_lie_far_off_centre_in_a_field_like_survey_are_to_be_meas
     toi = Target("37mm", 1, (0.05, 0.25))
     model = site_model(Scenario([toi], [Target("fragments", 1, 0.1)], offset_m=0.5))
     field = FieldSurvey(model, Imperfections(off_flag_m=0.15), seed=0)
-    offset_m = np.hypot(
-        *field.in_view(np.random.default_rng(2), toi, 160, is_toi=True).locations_m[:, 1, :2].T
-    )
+    seen = field.in_view(rng := np.random.default_rng(2), toi, 160, is_toi=True)
+    offset_m = np.hypot(*seen.locations_m[:, 1, :2].T)
 
     def stored(values):
         return (values * model.noise.std[:, None]).mT.reshape(len(values), 3, 21, -1)
 
-    data = stored(field.over(np.random.default_rng(2), toi, 160, is_toi=True))
+    data = stored(field.over(rng, seen))
     background = stored(field.empty_ground(np.random.default_rng(3), 20))
     survey = {"time_ms": TIME_MS, "data": data, "background": background}
     result = analysed(read_survey(survey, sensor=SENSOR, to_built_in=1), ranking="L123")

@@ -7,6 +7,7 @@ import numpy as np
 
 from dss_core.arrays import Floats
 from dss_core.errors import check_range
+from dss_core.forecast.faults import UNITS, UNITS_FACTOR
 from dss_core.forecast.simulated_site import SimulatedSite
 from dss_core.survey.formats import hdf5
 from dss_core.survey.formats.recording import MAX_ANOMALIES
@@ -31,7 +32,7 @@ def write_soundings(site: SimulatedSite, path: Path) -> None:
         "synthetic": "true",
     }
     if site.scenario.has_built_in_units:
-        notes["to_built_in"] = 1
+        notes["to_built_in"] = UNITS_FACTOR if site.fault and site.fault.kind == UNITS else 1
     if path.suffix.lower() == ".csv":
         _write_long_csv(site, path, notes)
         return

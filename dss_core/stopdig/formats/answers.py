@@ -33,6 +33,7 @@ class Answers:
     n_anomalies: int | None = None
     excused_types: Pairs = ()  # a munition type, and why the library may lack it
     corrections: Mapping[str, Correction] = field(default_factory=dict)
+    explained_holes: Pairs = ()  # an ID, and why its hole need not be dug again
 
     def on_columns(self, names: Sequence[str]) -> ReadChoices:
         """All but the meanings, which can be placed only once the columns are known."""
@@ -64,6 +65,7 @@ class Answers:
             n_anomalies=self.n_anomalies,
             excused_types=dict(self.excused_types),
             corrections=dict(self.corrections),
+            explained_holes=dict(self.explained_holes),
         )
 
     def with_meanings(self, layout: Layout) -> ReadChoices:

@@ -11,14 +11,23 @@ from dss_core.errors import InputError, name_some
 from dss_core.runtime.uploads import Upload
 from dss_core.stopdig.dig_list import DigList, Doubt, Group, Outcome
 from dss_core.stopdig.extent import doubts_about
+from dss_core.stopdig.formats import vocabulary
 from dss_core.stopdig.formats.evidence import Evidence, read_evidence
 from dss_core.stopdig.formats.layout import read_dig_table
 from dss_core.stopdig.formats.predictions import read_predictions
-from dss_core.stopdig.formats.quality_record import finds_of, foreign_types, mark_seeds
+from dss_core.stopdig.formats.quality_record import (
+    finds_of,
+    foreign_types,
+    mark_seeds,
+    unresolved_holes,
+)
 from dss_core.stopdig.formats.ranks import absent_ranks, read_ranks, stand_in_ids
 from dss_core.stopdig.formats.register import read_register
-from dss_core.stopdig.formats.results import FileEffect, join_results, questions_on
+from dss_core.stopdig.formats.results import FileEffect, Results, join_results, questions_on
 from dss_core.stopdig.formats.understood import Layout, Question
+from dss_core.stopdig.holes import Expected
+from dss_core.stopdig.ids import id_key
+from dss_core.stopdig.real_items import real_items, smallest_types
 from dss_core.stopdig.safeguards import Safeguards
 from dss_core.stopdig.usability import Find, PlantedSeed, Predictions
 from dss_core.tables.numbers import is_dummy, read_numbers, refuse_cells
@@ -44,6 +53,7 @@ class DigFile:
     predicted: Predictions | None  # of a list from Classification
     seeds: list[PlantedSeed]
     finds: list[Find]
+    explained_holes: dict[str, tuple[str, str]]  # by ID: what was wrong, and the analyst's reason
 
     def with_failed_seeds(self, ids: tuple[str, ...]) -> "DigFile":
         """With what only a project's history can know."""
@@ -101,7 +111,10 @@ def build_dig_list(
 
     flags_m, about_places = _places(table, layout, len(ids))
     registered = read_register(register, ids, flags_m) if register else []
-    results = join_results(tables, layout, ids, [seed for seed, _ in registered])
+    predicted, expected = read_predictions(table, ids, evidence.share)
+    is_sure = np.isin(np.arange(len(ids)), [*expected])
+    results = join_results(tables, layout, ids, [seed for seed, _ in registered], is_sure=is_sure)
+    holes, explained = _holes(results, expected, ids, choices.explained_holes)
     registered = mark_seeds(results, registered)
     lost_seeds = np.flatnonzero(results.seed & (results.outcome == Outcome.CLUTTER))
     results.outcome[lost_seeds], results.empty[lost_seeds] = Outcome.UNKNOWN, False
@@ -118,11 +131,14 @@ def build_dig_list(
         analyst_stop_rank=int(marked_dig.max()) if len(marked_dig) else None,
         whole_list=choices.whole_list,
         stated_anomalies=choices.n_anomalies,
+        smallest_types=smallest_types(predicted),
+        scale_doubt=predicted.scale_doubt if predicted else "",
+        unresolved=holes,
         seed_distances_m={seed.name: distance_m for seed, distance_m in registered},
     ).in_dig_order(tiebreak=np.append(tiebreak, np.arange(len(absent))))
 
     entry_of_row = np.argsort(rows)
-    predicted = read_predictions(table, digs.ids, rows)
+    predicted = predicted and predicted.in_order(rows)
     seeds = [
         replace(seed, entry=None if seed.entry is None else int(entry_of_row[seed.entry]))
         for seed, _ in registered
@@ -131,11 +147,12 @@ def build_dig_list(
     finds = finds_of(results.recovered, digs, entry_of_row, library, seeds)
     if predicted:
         digs = replace(digs, foreign_types=foreign_types(finds, digs.ids, [*choices.excused_types]))
+    digs = replace(digs, real_items=real_items(digs, predicted, finds, seeds))
 
     questions = [*layout.questions, *questions_on(results.effects)]
     doubts: tuple[Doubt, ...] = ("open question",) if questions else ()
     if not choices.whole_list and choices.n_anomalies is None:
-        doubts += doubts_about(digs)
+        doubts += _doubts(digs, layout)
     notes = _notes(digs, layout, n_absent=len(absent))
     if evidence.dropped:
         notes.append(
@@ -160,7 +177,31 @@ def build_dig_list(
         predicted=predicted,
         seeds=seeds,
         finds=finds,
+        explained_holes=explained,
     )
+
+
+def _holes(
+    results: Results, expected: dict[int, Expected], ids: list[str], reasons: dict[str, str]
+) -> tuple[dict[str, str], dict[str, tuple[str, str]]]:
+    """The unresolved holes, whose results are taken out of `results`; and the explained ones."""
+    by_key, unresolved, explained = {id_key(name): why for name, why in reasons.items()}, {}, {}
+    for row, why in unresolved_holes(results, expected).items():
+        if reason := by_key.get(id_key(ids[row])):
+            explained[ids[row]] = why, reason
+            continue
+        unresolved[ids[row]] = why
+        if results.outcome[row] == Outcome.CLUTTER:
+            results.outcome[row], results.empty[row] = Outcome.UNKNOWN, False
+    return unresolved, explained
+
+
+def _doubts(digs: DigList, layout: Layout) -> tuple[Doubt, ...]:
+    """The seeds' check shows that no row is missing, but a code may still stand for a blank."""
+    if digs.synthetic_share is None:
+        return doubts_about(digs)
+    values = [each for file in layout.files for each in file.values if each.meaning == "clutter"]
+    return doubts_about(digs) if any(vocabulary.is_code(each.value) for each in values) else ()
 
 
 def _evidence(table: Table, layout: Layout, ids: list[str], rank: Ints, ranked: Bools) -> Evidence:

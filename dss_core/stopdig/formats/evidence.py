@@ -65,7 +65,8 @@ def read_evidence(table: Table, ids: Sequence[str], rank: Ints, ranked: Bools) -
         return Evidence(dropped="rows have been removed, or their IDs or evidence edited")
     if n_new := int(np.sum(ranked & ~has_share)):
         return Evidence(dropped=f"{n_new:,} of the ranked anomalies were not ranked with them")
-    is_moved = out_of_order(-parts[ranked][np.argsort(rank[ranked], kind="stable")])
+    placed = ranked | (has_share & (rank > 0))  # one that is marked "must dig" keeps its rank
+    is_moved = out_of_order(-parts[placed][np.argsort(rank[placed], kind="stable")])
     if is_moved.sum() > MOST_MOVED * len(is_moved):
         return Evidence(dropped="the list has been ranked in another order")
     return Evidence(np.where(has_share, parts / _BILLION, 1), basis)

@@ -1,12 +1,12 @@
 """Working out which column holds what. Whatever is uncertain becomes a question."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from dss_core.errors import InputError
 from dss_core.stopdig.formats import vocabulary
-from dss_core.stopdig.formats.choices import DEPTH, FIND, IGNORE, ITEM, FileChoices, ReadChoices
+from dss_core.stopdig.formats.choices import FIND, IGNORE, OF_A_DIG, FileChoices, ReadChoices
 from dss_core.stopdig.formats.lookalikes import with_lookalikes
 from dss_core.stopdig.formats.understood import (
     REASON_COLUMN,
@@ -97,7 +97,10 @@ def _lay_out(
     def describing(what: str) -> list[str]:
         """The columns that the user chose for it, or else those that are named so."""
         chosen = [header for header, use in other_columns.items() if use == what]
-        of_the_list = listed.headers if listed else table.columns
+        of_the_list: Collection[str] = table.columns
+        if listed:  # a copy of the list's rows has its order too, and repeats its predictions
+            order = {listed.columns["rank"], listed.columns["score"], REASON_COLUMN}
+            of_the_list = listed.headers if order & table.columns.keys() else ()
         return chosen or [
             header
             for header in table.columns
@@ -125,8 +128,7 @@ def _lay_out(
         other_columns=other_columns,
         left_out=sorted(left_out),
         totals=[table.row_numbers[row] for row in totals],
-        item_columns=describing(ITEM),
-        depth_column=next(iter(describing(DEPTH)), None),
+        describing={what: found for what in OF_A_DIG if (found := describing(what))},
     )
 
 
@@ -140,7 +142,7 @@ def _columns(
 ) -> dict[str, str | None]:
     roles = vocabulary.RESULTS_ROLES if index else tuple(vocabulary.ROLES)
     for role in told.columns.keys() - roles:
-        allowed = ", ".join((*roles, FIND, ITEM, DEPTH, IGNORE))
+        allowed = ", ".join((*roles, FIND, *OF_A_DIG, IGNORE))
         raise InputError(f"'{role}' is not a column role for {table.name}; use {allowed}.")
     chosen = {role: _find(table, name) for role, name in told.columns.items()}
     free = [h for h in table.columns if h not in chosen.values() and h not in other_columns]

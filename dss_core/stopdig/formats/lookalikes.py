@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from dss_core.stopdig.formats import vocabulary
-from dss_core.stopdig.formats.choices import FIND, IGNORE
+from dss_core.stopdig.formats.choices import CLEARED, FIND, IGNORE
 from dss_core.stopdig.formats.understood import FileLayout, Layout, Question, column_option
 from dss_core.stopdig.ids import IdIndex
 from dss_core.tables.reading import Table, plain
@@ -69,6 +69,7 @@ def _open_to_question(layout: Layout, index: int) -> list[str]:
         and header not in settled - {listed.columns["result"]}
         and vocabulary.key_of(header) not in _OUR_OWN
         and header not in listed.prediction_columns
+        and header not in file.describing.get(CLEARED, ())
     ]
 
 

@@ -1,24 +1,36 @@
 """The columns in which a dig list says how it was ranked, and what lies at each flag."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import astuple
 
+import msgspec
 import numpy as np
 
-from dss_core.arrays import Floats, Ints
+from dss_core.arrays import Floats
 from dss_core.errors import InputError
+from dss_core.stopdig.controls import LEAST_SHARE, KnownItem
+from dss_core.stopdig.holes import Expected
 from dss_core.stopdig.usability import Predictions
 from dss_core.tables.numbers import read_numbers
 from dss_core.tables.reading import Table, header_key
 
 # Each of these stands in one row, whichever it is.
-LIBRARY, SENSOR, DRIFT = "ranked_library", "ranked_sensor", "background_drift"
-OF_THE_RANKING = (LIBRARY, SENSOR, DRIFT)
-OVERRIDE = "override"
+LIBRARY, SENSOR, DRIFT, SMALLEST, KNOWN_ITEMS, SELF_CHECKS, SCALE_DOUBT = OF_THE_RANKING = (
+    "ranked_library", "ranked_sensor", "background_drift", "ranked_smallest", "ranked_known_items",
+    "ranked_self_checks", "ranked_scale_doubt",
+)  # fmt: skip
+OVERRIDE, MATCH_SIZE, OTHER_OBJECTS = "override", "match_size", "other_objects"
 _OF_AN_ANOMALY = (
-    "best_match", "depth_m", "offset_m", "coherence", "source_easting", "source_northing", OVERRIDE,
+    "best_match", MATCH_SIZE, "depth_m", "offset_m", "coherence", "source_easting",
+    "source_northing", "reason", OTHER_OBJECTS, OVERRIDE,
 )  # fmt: skip
 BETWEEN_TYPES = " | "
+_MOST_KNOWN_ITEMS = 250  # so that their cell fits a spreadsheet
+_SAYS_IT_MATCHES = re.compile(
+    r"(a second object )?matches (?!no munition)(.+?)(, which was not .*)?"
+)
 
 
 def prediction_headers(headers: Iterable[str]) -> dict[str, str]:
@@ -30,38 +42,98 @@ def prediction_headers(headers: Iterable[str]) -> dict[str, str]:
     return {name: by_key[header_key(name)] for name in names if header_key(name) in by_key}
 
 
-def read_predictions(table: Table, ids: list[str], rows: Ints) -> Predictions | None:
-    """`rows` holds each entry's row, which is past the end where the file lacks it."""
-    if not (headers := prediction_headers(table.columns)):
-        return None
-    absent = len(rows) - len(table.row_numbers)
+def known_items_cell(items: Sequence[KnownItem]) -> str:
+    """Of very many, some are taken evenly."""
+    rows = [astuple(each) for each in items[:: len(items) // _MOST_KNOWN_ITEMS + 1]]
+    return msgspec.json.encode(rows).decode() if rows else ""
 
-    def texts(name: str) -> list[str]:
-        cells = [*table.columns[headers[name]], *[""] * absent] if name in headers else None
-        return [cells[row] for row in rows.tolist()] if cells else [""] * len(rows)
 
-    def numbers(name: str) -> Floats:
-        """These bear on no verdict, so a column that cannot be read costs only itself."""
-        values = np.full(len(rows), np.nan)
+class _Cells:
+    """A list's columns of predictions, over its rows and then any anomalies that it lacks."""
+
+    def __init__(self, table: Table, n: int) -> None:
+        self.table, self.headers, self.n = table, prediction_headers(table.columns), n
+
+    def texts(self, name: str) -> list[str]:
+        cells = self.table.columns[self.headers[name]] if name in self.headers else []
+        return [*cells, *[""] * (self.n - len(cells))]
+
+    def one(self, name: str) -> str:
+        return max(self.texts(name))
+
+    def types(self, name: str) -> tuple[str, ...]:
+        return tuple(filter(None, map(str.strip, self.one(name).split(BETWEEN_TYPES.strip()))))
+
+    def numbers(self, name: str) -> Floats:
+        """A column that cannot be read costs only itself."""
+        values = np.full(self.n, np.nan)
         with suppress(InputError, KeyError):
-            values[: len(table.row_numbers)] = read_numbers(table, headers[name])
-        return values[rows]
+            values[: len(self.table.row_numbers)] = read_numbers(self.table, self.headers[name])
+        return values
 
-    stated = [cell for cell in texts(LIBRARY) if cell]
-    if not stated:
+
+def read_predictions(
+    table: Table, ids: list[str], share: Floats | None
+) -> tuple[Predictions | None, dict[int, Expected]]:
+    """For each of the list's rows; and the munitions that the ranking was sure of, by their row.
+
+    A list without `ranked_smallest` has no `match_size`, and tells a match by its reason.
+    """
+    cells = _Cells(table, len(ids))
+    if not cells.headers:
+        return None, {}
+    if not (library := cells.types(LIBRARY)):
         raise InputError(
-            f"The column '{headers[LIBRARY]}' of {table.name} is empty. Its one cell names the "
-            "munitions that were looked for; restore it, or download the list again."
+            f"The column '{cells.headers[LIBRARY]}' of {table.name} is empty. Its one cell names "
+            "the munitions that were looked for; restore it, or download the list again."
         )
-    drift = numbers(DRIFT)
-    return Predictions(
-        library=tuple(name.strip() for name in stated[0].split(BETWEEN_TYPES.strip())),
-        sensor=max(texts(SENSOR)),
-        drift=None if np.isnan(drift).all() else float(np.nanmax(drift)),
-        best_match=texts("best_match"),
-        depth_m=numbers("depth_m"),
-        offset_m=numbers("offset_m"),
-        coherence=numbers("coherence"),
-        source_m=np.column_stack([numbers("source_easting"), numbers("source_northing")]),
-        overrides={name: why for name, why in zip(ids, texts(OVERRIDE), strict=True) if why},
+    best_match, depth_m, size = (
+        cells.texts("best_match"),
+        cells.numbers("depth_m"),
+        cells.numbers(MATCH_SIZE),
     )
+    source_m = np.column_stack([cells.numbers("source_easting"), cells.numbers("source_northing")])
+    is_plain, by_reason = size > 0, {}
+    if not cells.one(SMALLEST):
+        said = map(_SAYS_IT_MATCHES.fullmatch, cells.texts("reason"))
+        by_reason = {row: found for row, found in enumerate(said) if found}
+        is_plain[[*by_reason]] = True
+        if share is not None and not cells.one("reason"):  # from another classifier
+            is_plain = share >= LEAST_SHARE
+    expected = {}
+    for row in np.flatnonzero(is_plain & (share is None or share >= LEAST_SHARE)).tolist():
+        expected[row] = Expected(best_match[row], depth_m[row].item(), (*source_m[row].tolist(),))
+        if row in by_reason and by_reason[row][1]:  # the row describes another object
+            best_match[row] = by_reason[row][2]
+            expected[row] = Expected(best_match[row], np.nan, (np.nan, np.nan))
+    drift = cells.numbers(DRIFT)
+    predicted = Predictions(
+        library=library,
+        sensor=cells.one(SENSOR),
+        drift=None if np.isnan(drift).all() else float(np.nanmax(drift)),
+        smallest=cells.types(SMALLEST),
+        known_items=_known_items(table.name, cells.one(KNOWN_ITEMS)),
+        self_checks=cells.one(SELF_CHECKS),
+        scale_doubt=cells.one(SCALE_DOUBT),
+        best_match=best_match,
+        is_plain=is_plain,
+        match_size=np.where(size > 0, size, np.nan),
+        depth_m=depth_m,
+        offset_m=cells.numbers("offset_m"),
+        coherence=cells.numbers("coherence"),
+        source_m=source_m,
+        overrides={name: why for name, why in zip(ids, cells.texts(OVERRIDE), strict=True) if why},
+    )
+    return predicted, expected
+
+
+def _known_items(name: str, cell: str) -> tuple[KnownItem, ...]:
+    try:
+        rows = msgspec.json.decode(
+            cell or "[]", type=list[tuple[str, str, str, float | None, float]]
+        )
+    except msgspec.DecodeError as error:
+        raise InputError(
+            f"The cell of '{KNOWN_ITEMS}' in {name} has been edited. Download the list again."
+        ) from error
+    return tuple(KnownItem(*row) for row in rows)

@@ -1,16 +1,17 @@
-"""Planted seeds and finds, from the rows of their files to the entries of the list."""
+"""Planted seeds, finds and holes, from the rows of their files to the entries of the list."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from dss_core.arrays import Ints
+from dss_core.emi.munition_types import cannot_be, is_same_type
 from dss_core.stopdig.dig_list import DigList, Outcome
-from dss_core.stopdig.formats.finds import Recovered, typed
+from dss_core.stopdig.formats.finds import typed
 from dss_core.stopdig.formats.results import Results
+from dss_core.stopdig.holes import Dug, Expected, why_unresolved
 from dss_core.stopdig.ids import IdIndex
-from dss_core.stopdig.munition_types import cannot_be, is_same_type
 from dss_core.stopdig.usability import Find, PlantedSeed
 
 
@@ -22,13 +23,13 @@ def mark_seeds(
     A hole that held only clutter, or only another munition, was of something else, so the seed
     beside it is undetected. So is one that the results report and the list lacks.
     """
-    held: dict[int, list[Recovered]] = {}
+    held: dict[int, list[Dug]] = {}
     for each in results.recovered if registered else ():
         held.setdefault(each.row, []).append(each)
 
     def held_something_else(row: int, seed: PlantedSeed) -> bool:
         others = [
-            not each.is_seed and cannot_be(seed.kind, f"{each.item}; {each.result}")
+            each.held != "seed" and cannot_be(seed.kind, f"{each.item}; {each.result}")
             for each in held.get(row, ())
         ]
         return bool(results.outcome[row] == Outcome.CLUTTER or (others and all(others)))
@@ -51,7 +52,7 @@ def mark_seeds(
 
 
 def finds_of(
-    recovered: Sequence[Recovered],
+    recovered: Sequence[Dug],
     digs: DigList,
     entry_of_row: Ints,
     library: Sequence[str],
@@ -77,6 +78,16 @@ def finds_of(
         for find in by_hole[entry].values()
         if find.kind or len(by_hole[entry]) == 1
     ]
+
+
+def unresolved_holes(results: Results, expected: Mapping[int, Expected]) -> dict[int, str]:
+    """Why each is, by the list's row. A hole whose result was taken back is simply undug."""
+    by_hole: dict[int, list[Dug]] = {}
+    for each in results.rows:
+        if results.outcome[each.row] != Outcome.UNKNOWN:
+            by_hole.setdefault(each.row, []).append(each)
+    found = {row: why_unresolved(rows, expected.get(row)) for row, rows in sorted(by_hole.items())}
+    return {row: why for row, why in found.items() if why}
 
 
 def foreign_types(finds: Sequence[Find], ids: list[str], excused: Sequence[str]) -> dict[str, str]:

@@ -10,8 +10,9 @@ from dss_core.errors import InputError, name_some
 from dss_core.stopdig.dig_list import Outcome
 from dss_core.stopdig.formats import vocabulary
 from dss_core.stopdig.formats.choices import EVERY_CONFLICT
-from dss_core.stopdig.formats.finds import Recovered, recovered_in
+from dss_core.stopdig.formats.finds import digs_in
 from dss_core.stopdig.formats.understood import FileLayout, Layout, Question, quoted
+from dss_core.stopdig.holes import Dug
 from dss_core.stopdig.ids import IdIndex
 from dss_core.stopdig.usability import PlantedSeed
 from dss_core.tables.numbers import refuse_cells
@@ -53,9 +54,13 @@ class Results:
     munition_beside_seed: Bools
     empty: Bools
     effects: list[FileEffect] = field(default_factory=list)
-    recovered: list[Recovered] = field(default_factory=list)  # from every file, oldest first
+    rows: list[Dug] = field(default_factory=list)  # as `digs_in` picks them, the oldest first
     unlisted_seeds: list[str] = field(default_factory=list)  # reported, but with no anomaly
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def recovered(self) -> list[Dug]:
+        return [each for each in self.rows if each.held in ("munition", "seed")]
 
     @property
     def seed(self) -> Bools:
@@ -73,14 +78,20 @@ class _Statement:
 
 
 def join_results(
-    tables: Sequence[Table], layout: Layout, ids: list[str], seeds: Sequence[PlantedSeed] = ()
+    tables: Sequence[Table],
+    layout: Layout,
+    ids: list[str],
+    seeds: Sequence[PlantedSeed],
+    *,
+    is_sure: Bools,
 ) -> Results:
     """`ids` are those of the list's rows, then of any anomalies that its file lacks.
 
     A result may name a registered seed in place of its anomaly. `seeds` have rows as entries.
+    `is_sure` marks the rows where the ranking was sure of a munition.
     """
     joined = Results(np.zeros(len(ids), np.int64), *np.zeros((4, len(ids)), bool))
-    index = IdIndex(ids) if len(tables) > 1 else None
+    index, is_watched = IdIndex(ids) if len(tables) > 1 else None, is_sure.copy()
     for number, (whole, file) in enumerate(zip(tables, layout.files, strict=True)):
         table, rows = whole, np.arange(len(whole.row_numbers))
         if number and index:
@@ -90,7 +101,9 @@ def join_results(
                     str(file.columns["id"])
                 ]
                 table, rows = whole.only(np.flatnonzero(rows >= 0).tolist()), rows[rows >= 0]
-        joined.recovered += recovered_in(table, file, rows, joined.notes)
+        joined.rows += digs_in(
+            table, file, rows, number=number, is_watched=is_watched, notes=joined.notes
+        )
         statement = _statement(table, file, rows)
         effect = _apply(joined, statement, file, ids, layout.choices.for_file(number).on_conflict)
         if number:

@@ -10,24 +10,27 @@ from dss_core.stopdig.dig_list import DigList, Group
 from dss_core.stopdig.formats import evidence, vocabulary
 from dss_core.stopdig.formats.dig_file import DigFile
 from dss_core.stopdig.formats.predictions import OF_THE_RANKING, prediction_headers
-from dss_core.stopdig.formats.understood import REASON_COLUMN
+from dss_core.stopdig.formats.understood import REASON_COLUMN, UNRESOLVED
 from dss_core.tables.writing import table_bytes, to_csv
 
-FOUND_ITEM, FOUND_DEPTH = "found_item", "found_depth_m"
+FOUND_ITEM, FOUND_DEPTH, HOLE_CLEARED = "found_item", "found_depth_m", "hole_cleared"
 
 
 def reasons_to_dig(digs: DigList, result: Assessment) -> list[str]:
     """Why each of the next digs is asked for."""
     entries = result.next_digs
     group = digs.group[entries]
-    n_before_the_stop_point = result.claim.n_gaps + np.sum(group != Group.RANKED)
     cases = {
         "training": group == Group.TRAINING,
         "cannot analyze": group == Group.CANNOT_ANALYZE,
         "seed": digs.seed[entries],
-        "gap": np.arange(len(entries)) < n_before_the_stop_point,
+        "gap": digs.rank[entries] <= result.claim.stop_rank,
     }
-    return list(np.select([*cases.values()], [*cases], "next in rank").tolist())
+    usual = np.select([*cases.values()], [*cases], "next in rank").tolist()
+    return [
+        f"{UNRESOLVED}: {why}" if (why := digs.unresolved.get(digs.ids[entry])) else reason
+        for entry, reason in zip(entries.tolist(), usual, strict=True)
+    ]
 
 
 def sheet_columns(
@@ -47,6 +50,7 @@ def sheet_columns(
     of_digging = {listed.columns["dug"], *listed.result_columns, *listed.lookalikes} | {
         header for header in table.columns if vocabulary.role_of(header) in ("result", "dug")
     }
+    of_digging.update(*listed.describing.values())
     stated = prediction_headers(table.columns)
     of_the_ranking = {
         *evidence.evidence_headers(table.columns).values(),
@@ -62,10 +66,10 @@ def sheet_columns(
     columns[rank_header] = [
         digs.rank[entry].item() if digs.ranked[entry] else "" for entry in entries
     ]
-    results = digs.results()[entries].tolist()
+    results = np.where(digs.is_unresolved, "unknown", digs.results())[entries].tolist()
     columns[result_header] = ["" if result == "unknown" else result for result in results]
     if file.predicted:
-        columns |= {header: [""] * len(rows) for header in (FOUND_ITEM, FOUND_DEPTH)}
+        columns |= {header: [""] * len(rows) for header in (FOUND_ITEM, FOUND_DEPTH, HOLE_CLEARED)}
     columns[REASON_COLUMN] = list(reasons)
     return columns
 

@@ -12,6 +12,7 @@ from dss_core.stopdig.formats.predictions import prediction_headers
 from dss_core.tables.reading import Table
 
 REASON_COLUMN = "why_dig"  # added to the sheets of digs that we write
+UNRESOLVED = "unresolved"  # how such a reason begins, for a hole that must be dug again
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,7 @@ class FileLayout:
     totals: list[int]  # the former's row numbers
     values: list[ValueMeaning] = field(default_factory=list)
     lookalikes: dict[str, str] = field(default_factory=dict)  # unused header: its likely role
-    item_columns: list[str] = field(default_factory=list)  # that say what was recovered
-    depth_column: str | None = None
+    describing: dict[str, list[str]] = field(default_factory=dict)  # headers, by `OF_A_DIG`
 
     @property
     def result_columns(self) -> list[str]:
@@ -71,7 +71,7 @@ class FileLayout:
 
     @property
     def unused_columns(self) -> list[str]:
-        describing = {*self.item_columns, self.depth_column, *self.prediction_columns}
+        describing = {*self.prediction_columns}.union(*self.describing.values())
         return [header for header in self.columns_without_a_role if header not in describing]
 
     @property

@@ -50,6 +50,14 @@ _DESCRIBING = {
     "nomenclature|identification)",
     "depth": "(?:item)?depth",
 }
+# These can only be of a dig, in whichever file they stand.
+_OF_ANY_DIG = {
+    "found_easting": f"(?:{_RECOVERED}|item)(?:easting|x)m?",
+    "found_northing": f"(?:{_RECOVERED}|item)(?:northing|y)m?",
+    "date": "(?:dig|intrusive|excavation|investigation)date|datedug|date",
+    "cleared": "(?:is|was)?(?:hole|excavation|anomaly)(?:is|was)?(?:clear|cleared|resolved)(?:yn)?|"
+    "(?:is)?cleared(?:yn)?",
+}
 _LENGTH_UNIT = "(?:m|cm|mm|ft|in)?"
 
 MEANINGS = {
@@ -72,6 +80,7 @@ MEANINGS = {
 }
 
 _YES, _NO = _words("yes, y, true"), _words("no, n, false")
+_CLEARED = (*_YES, *_words("1, 1 0, t, x, clear, cleared, resolved, ok, pass, passed"))
 _BLANK = _words(", na, n a, nan, null")
 _NOT_DUG = _words(
     "inaccessible, not accessible, no access, not dug, undug, pending, not investigated, "
@@ -154,7 +163,9 @@ def role_of(header: str) -> str | None:
 
 
 def describes_a_find(header: str, what: str, *, may_be_predicted: bool) -> bool:
-    """Whether a column holds the "item" or the "depth" of what was dug up."""
+    """Whether a column holds this one of `choices.OF_A_DIG`."""
+    if what in _OF_ANY_DIG:
+        return re.fullmatch(_OF_ANY_DIG[what], key_of(header)) is not None
     name = _DESCRIBING[what]
     forms = f"{_RECOVERED}{name}|{name}{_RECOVERED}" + ("" if may_be_predicted else f"|{name}")
     return re.fullmatch(f"(?:{forms}){_LENGTH_UNIT}", key_of(header)) is not None
@@ -183,6 +194,13 @@ def columns_for(role: str, headers: list[str]) -> list[str]:
 def is_blank(value: str) -> bool:
     """Whether a cell says nothing at all, as opposed to "not dug"."""
     return plain(value) in _BLANK
+
+
+def says_cleared(value: str) -> bool | None:
+    """None for a blank. Anything but a plain yes leaves the hole in doubt."""
+    if value in ("\N{CHECK MARK}", "\N{HEAVY CHECK MARK}") or plain(value) in _CLEARED:
+        return True
+    return None if is_blank(value) else False
 
 
 def is_code(value: str) -> bool:

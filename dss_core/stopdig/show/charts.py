@@ -32,7 +32,7 @@ def charts(file: DigFile, digs: DigList, result: Assessment) -> dict[str, Chart]
     found = {
         "confidence": _confidence(verdict, result) if verdict else None,
         "roc": _roc(result),
-        "left": _left(verdict) if verdict else None,
+        "left": _left(verdict, _if_confirmed(result)) if verdict else None,
         "false alarms": _false_alarms(result),
         "site": _site(file, digs, result),
     }
@@ -45,7 +45,7 @@ def _confidence(verdict: Verdict, result: Assessment) -> Chart:
     goal = f"{needed:,} digs, cost {result.cost(verdict.plan):,.0f}"
     return Chart(
         "Confidence against further digs",
-        Axis("Further digs that find no TOI"),
+        Axis("Further digs" if result.claim.synthetic else "Further digs that find no TOI"),
         Axis("Confidence", percent=True),
         [
             Series("line", "Confidence", digs, verdict.confidence_after, labels=costs),
@@ -65,9 +65,19 @@ def _confidence(verdict: Verdict, result: Assessment) -> Chart:
                 symbol="diamond",
             ),
         ],
-        f"Confidence that {settings.goal}. Each dig costs {settings.cost_per_dig:,g}. A new find "
-        "lowers the curve.",
+        f"Confidence that {settings.goal}. Each dig costs {settings.cost_per_dig:,g}. "
+        + (
+            "A find that comes later than the seeds foresee"
+            if result.claim.synthetic
+            else "A new find"
+        )
+        + f" lowers the curve.{_if_confirmed(result)}",
     )
+
+
+def _if_confirmed(result: Assessment) -> str:
+    is_unconfirmed = "controls" in result.claim.unmet
+    return " This holds only once real items have confirmed the synthetic seeds." * is_unconfirmed
 
 
 def _roc(result: Assessment) -> Chart | None:
@@ -116,7 +126,7 @@ def _roc(result: Assessment) -> Chart | None:
     )
 
 
-def _left(verdict: Verdict) -> Chart:
+def _left(verdict: Verdict, proviso: str) -> Chart:
     shown = int(
         np.clip(np.searchsorted(np.cumsum(verdict.left), 0.995) + 1, 4, len(verdict.left) - 1)
     )
@@ -126,7 +136,7 @@ def _left(verdict: Verdict) -> Chart:
         Axis("TOI still in the ground"),
         Axis("Chance", percent=True),
         [Series("bars", "", [*map(str, range(shown)), f"{shown}+"], chances)],
-        "Among the anomalies not yet dug, if digging stopped now.",
+        f"Among the anomalies not yet dug, if digging stopped now.{proviso}",
     )
 
 

@@ -5,12 +5,21 @@ from collections.abc import Sequence
 from dss_core.display.blocks import Listing
 from dss_core.display.phrases import count
 from dss_core.errors import name_all, name_some
+from dss_core.stopdig.formats.choices import CLEARED, DATE, DEPTH, EASTING, ITEM, NORTHING
 from dss_core.stopdig.formats.dig_file import DigFile
 from dss_core.stopdig.formats.results import FileEffect
 from dss_core.stopdig.formats.understood import REASON_COLUMN, FileLayout, quoted
 from dss_core.stopdig.formats.vocabulary import MEANINGS, ROLES
 
 _MOST_VALUES = 60  # of one file
+_OF_A_DIG = {
+    ITEM: "Item recovered",
+    DEPTH: "Depth recovered",
+    EASTING: "Place recovered",
+    NORTHING: "Place recovered",
+    DATE: "Date dug",
+    CLEARED: "Hole cleared",
+}
 
 
 def listing(file: DigFile) -> Listing:
@@ -83,8 +92,8 @@ def _rows(file: FileLayout) -> list[list[str]]:
     read_as = dict.fromkeys(file.result_columns, "A further find") | read_as
     read_as |= dict.fromkeys(file.evidence_columns, "Synthetic seeds")
     read_as = dict.fromkeys(file.prediction_columns, "From the ranking") | read_as
-    read_as = dict.fromkeys(file.item_columns, "Item recovered") | read_as
-    read_as = dict.fromkeys(filter(None, [file.depth_column]), "Depth recovered") | read_as
+    for what, headers in file.describing.items():
+        read_as = dict.fromkeys(headers, _OF_A_DIG[what]) | read_as
     by_use: dict[str, list[str]] = {}
     for header in file.headers:
         if header in read_as:

@@ -21,6 +21,8 @@ _OF_THE_CLAIM = (
     "dig_to_rank",
     "additional_digs",
     "decision",
+    "unmet",
+    "controls",
     "doubts",
     "analyst_stop",
     "synthetic",
@@ -45,6 +47,7 @@ def record(file: DigFile, digs: DigList, result: Assessment) -> dict[str, Any]:
         validation = asdict(result.validation) | {"sample": sample}
     figures = {
         **{name: getattr(claim, name) for name in _OF_THE_CLAIM},
+        "may_stop": claim.is_met,
         "test1_rank": by_runs["test1_rank"],
         "test2_rank": by_runs["test2_rank"],
         "title": wording.title(claim),
@@ -72,6 +75,7 @@ def record(file: DigFile, digs: DigList, result: Assessment) -> dict[str, Any]:
         "objectives": usability.objectives,
         "seeds": usability.seed_rows(),
         "finds": usability.find_rows(),
+        "holes": usability.hole_rows(),
         "notes": file.notes,
         "reading": {
             "whole_list": claim.whole_list,

@@ -22,7 +22,9 @@ _METHODS = (
     "command uxo-dss calibrate measures that.",
     "Where the list was ranked together with synthetic seeds, the curves come from those instead: "
     "munitions buried, in software, in the site's own soundings. The finds can then show that "
-    "real munitions are harder to rank than the seeds, but never that they are easier.",
+    "real munitions are harder to rank than the seeds, but never that they are easier. The seeds "
+    "count only once real items have confirmed them, and a hole that does not explain its "
+    "sounding counts as undug.",
     "Test 1 and Test 2 follow SERDP MR-2226, Appendix A. They assume that everything undug is "
     "clutter, and leave TOI behind more often than they state, so they are shown but do not "
     "decide.",

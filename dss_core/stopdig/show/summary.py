@@ -115,7 +115,7 @@ def comparison(result: Assessment) -> str:
 
 def _assumptions(result: Assessment) -> list[str]:
     verdict = result.verdict
-    if verdict is None or result.claim.n_dug == result.claim.n_anomalies:
+    if verdict is None or result.claim.is_all_dug or "controls" in result.claim.unmet:
         return []
     lines = [
         f"If 1 to 3% of this site's TOI are outliers, it is {_in_short(verdict.with_outliers)}.",

@@ -9,12 +9,13 @@ import numpy as np
 
 from dss_core.display.blocks import Listing, Marked
 from dss_core.display.phrases import count, sentence
+from dss_core.emi.munition_types import is_same_type
 from dss_core.errors import name_some
 from dss_core.stopdig.assessment import Assessment
 from dss_core.stopdig.checklist import undetected_seeds
 from dss_core.stopdig.dig_list import DigList
 from dss_core.stopdig.formats.dig_file import DigFile
-from dss_core.stopdig.munition_types import is_same_type
+from dss_core.stopdig.show import controls
 from dss_core.stopdig.usability import Objective, PlantedSeed, objectives
 
 # Each objective, and its limit.
@@ -56,10 +57,12 @@ class Usability:
 
     def blocks(self) -> list[Listing | None]:
         """Empty for a list that says nothing of its quality."""
+        of_the_ground = [self._holes(), controls.listing(self.digs, self.result.claim.controls)]
         if not self.objectives:
-            return []
+            return [*filter(None, of_the_ground)]
         return [
             self._basis(),
+            *of_the_ground,
             self._objectives(),
             self._failures(),
             self._seeds(),
@@ -108,6 +111,26 @@ class Usability:
             if is_found[find.entry]
         ]
 
+    def hole_rows(self) -> list[dict[str, Any]]:
+        """Each hole that does not explain its sounding, with the analyst's reason if it has one."""
+        unexplained = {name: (why, None) for name, why in self.digs.unresolved.items()}
+        return [
+            {"target_id": name, "why": why, "explanation": reason}
+            for name, (why, reason) in {**unexplained, **self.file.explained_holes}.items()
+        ]
+
+    def _holes(self) -> Listing | None:
+        rows: list[list[str | Marked]] = [
+            [
+                row["target_id"],
+                sentence(row["why"]),
+                row["explanation"] or Marked("Dig it again", "bad"),
+            ]
+            for row in self.hole_rows()
+        ]
+        header = ["Anomaly", "What is wrong", "The analyst's explanation"]
+        return _limited("Holes that do not explain their soundings", header, rows)
+
     def _rank(self, entry: int | None) -> int | None:
         return int(self.digs.rank[entry]) or None if entry is not None else None
 
@@ -118,6 +141,7 @@ class Usability:
         rows = [
             ["Sensor", predicted.sensor or "not stated"],
             ["Library", name_some(predicted.library, 100)],
+            ["Self-checks", predicted.self_checks or "none were recorded"],
             ["Depth covered", self.digs.synthetic_basis or "none is claimed: no synthetic seeds"],
             *([f"Left out of the library: {kind}", why] for kind, why in excused.items()),
         ]

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from dss_core.display.blocks import Answer, Figure, Tone
-from dss_core.display.phrases import count, percent
-from dss_core.errors import name_some
+from dss_core.display.phrases import count, percent, sentence
+from dss_core.errors import name_all, name_some
 from dss_core.stopdig.claim import LATE_SHARE, Claim
 from dss_core.stopdig.dig_list import Doubt
+from dss_core.stopdig.show import controls
 from dss_core.stopdig.tail import MIN_TOI
 
 SCOPE = "The claim covers the detected anomalies on this list only, not what the survey missed."
@@ -43,9 +44,11 @@ def title(claim: Claim) -> str:
     if claim.decision == "no verdict":
         return "No verdict yet"
     if claim.decision == "continue":
-        is_withheld = claim.foreign_types and not claim.additional_digs
+        is_withheld = _is_past_the_proposal(claim) or (
+            claim.foreign_types and not claim.additional_digs
+        )
         return "The stop is withheld" if is_withheld else "Keep digging"
-    if claim.n_dug == claim.n_anomalies:
+    if claim.is_all_dug:
         return "Every anomaly is dug"
     if claim.n_failing:
         return "The model allows stopping; the checklist is not complete"
@@ -53,14 +56,18 @@ def title(claim: Claim) -> str:
 
 
 def confidence(claim: Claim) -> str:
+    if "controls" in claim.unmet:
+        return "unconfirmed"
     return "no verdict" if claim.confidence_now is None else percent(claim.confidence_now)
 
 
 def headline(claim: Claim) -> str:
     if claim.confidence_now is None or claim.decision == "no verdict":
         return why_no_verdict(claim)
-    if claim.n_dug == claim.n_anomalies:
+    if claim.is_all_dug:
         return "Nothing on this list is left to dig."
+    if "controls" in claim.unmet:
+        return _unconfirmed(claim)
     now = f"Confidence that {claim.goal} is {percent(claim.confidence_now)}"
     wanted = percent(claim.confidence_required)
     more_digs = count(claim.additional_digs or 0, "more dig")
@@ -83,6 +90,26 @@ def headline(claim: Claim) -> str:
     return (
         f"{now}. {more_digs}, to rank {claim.dig_to_rank or 0:,}, would meet the {wanted} "
         "required, provided that no further TOI turns up."
+    )
+
+
+def _is_past_the_proposal(claim: Claim) -> bool:
+    """Of synthetic seeds that nothing has confirmed: whether they would otherwise allow a stop."""
+    return "controls" in claim.unmet and not {*claim.unmet} - {"controls", "library", "validation"}
+
+
+def _unconfirmed(claim: Claim) -> str:
+    more_digs = count(claim.additional_digs or 0, "more dig")
+    if _is_past_the_proposal(claim):
+        return (
+            "Digging has reached the proposed stop, but real items have not confirmed the "
+            "synthetic seeds, so no confidence is claimed. Unless they do, the whole list must be "
+            f"dug: {more_digs}."
+        )
+    return (
+        f"The synthetic seeds propose {more_digs}, to rank {claim.dig_to_rank or 0:,}, to meet the "
+        f"{percent(claim.confidence_required)} required. No confidence is claimed until real "
+        "items confirm them, and the finds on the way may move that rank."
     )
 
 
@@ -117,6 +144,17 @@ def too_few_finds(claim: Claim) -> str:
 
 def warnings(claim: Claim) -> list[str]:
     lines = []
+    if claim.unresolved:
+        verb = "does" if len(claim.unresolved) == 1 else "do"
+        lines.append(
+            f"{count(len(claim.unresolved), 'hole')} {verb} not explain the sounding: "
+            f"{name_some(claim.unresolved)}. There is no stop until each is dug again, or "
+            "explained with a reason. They head the next digs."
+        )
+    if claim.controls and claim.controls.lack:
+        lines += filter(
+            None, [claim.controls.scale_doubt, controls.what_is_lacking(claim.controls)]
+        )
     if claim.foreign_types:
         lines.append(
             f"The digs found {name_some(claim.foreign_types)}, which the library lacks. There is "
@@ -181,7 +219,11 @@ def sampling(claim: Claim) -> str:
 
 
 def _tone(claim: Claim) -> Tone:
-    if claim.deep_find_rank is not None or (claim.sample and claim.sample.toi_ids):
+    if (
+        claim.unresolved
+        or claim.deep_find_rank is not None
+        or (claim.sample and claim.sample.toi_ids)
+    ):
         return "bad"
     if claim.decision == "no verdict":
         return "caution" if claim.doubts else "neutral"
@@ -192,7 +234,7 @@ def _plan_figures(claim: Claim) -> list[Figure]:
     if claim.additional_digs is None or claim.dig_to_rank is None:
         return []
     return [
-        Figure("Confidence now", confidence(claim), f"that {claim.goal}"),
+        Figure("Confidence now", sentence(confidence(claim)), f"that {claim.goal}"),
         *digs_left(claim),
         Figure("Dig to rank", f"{claim.dig_to_rank:,}", f"now at rank {claim.stop_rank:,}"),
     ]
@@ -206,12 +248,17 @@ def _analyst_stop(claim: Claim) -> list[str]:
         return [f"{where} there are too few finds for a confidence."]
     if stop.confidence == 0 and stop.n_later_toi:
         return [f"{where} the goal was not met: {stop.n_later_toi:,} TOI turned up after it."]
-    provided = " if the digs up to it find no more TOI" if stop.rank > claim.stop_rank else ""
-    return [f"{where} the confidence is {percent(stop.confidence)}{provided}."]
+    provided = ["real items confirm the seeds"] if "controls" in claim.unmet else []
+    if stop.rank > claim.stop_rank:
+        as_foreseen = "find what the seeds foresee" if claim.synthetic else "find no more TOI"
+        provided.append(f"the digs up to it {as_foreseen}")
+    if not provided:
+        return [f"{where} the confidence is {percent(stop.confidence)}."]
+    return [f"{where} the confidence would be {percent(stop.confidence)} if {name_all(provided)}."]
 
 
 def _basis(claim: Claim) -> list[str]:
-    if claim.confidence_now is None or claim.n_dug == claim.n_anomalies:
+    if claim.confidence_now is None or claim.is_all_dug:
         return []
     return _coverage(claim) or [_BY_RANKS]
 
@@ -221,14 +268,19 @@ def _coverage(claim: Claim) -> list[str]:
         return []
     return [
         f"The confidence rests on {claim.synthetic.basis}. It does not cover a deeper munition, "
-        "or another type that is as small as the clutter."
+        "or another type that is as small as the clutter.",
+        *(
+            [controls.statement(claim.controls)]
+            if claim.controls and not claim.controls.lack
+            else []
+        ),
     ]
 
 
 def _finds_lag(claim: Claim) -> list[str]:
     """Said once the finds have at least doubled the chance of failing that the seeds give."""
     seeds, now = claim.synthetic, claim.confidence_now
-    if seeds is None or now is None:
+    if seeds is None or now is None or "controls" in claim.unmet:
         return []
     late = {"munition": seeds.n_late_munitions, "planted seed": seeds.n_late_seeds}
     alone = seeds.confidence_by_them_alone

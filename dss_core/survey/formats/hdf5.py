@@ -154,7 +154,8 @@ def write(recording: Recording, path: Path) -> None:
         background=recording.background,
         easting=recording.easting,
         northing=recording.northing,
-        extras=recording.extras,
+        extras=recording.extras
+        | {"known_item": np.array(recording.known_item, h5py.string_dtype())},
         notes=recording.notes.values,
     ) as data:
         data[...] = recording.data[...]

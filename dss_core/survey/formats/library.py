@@ -11,6 +11,7 @@ from dss_core.arrays import Floats
 from dss_core.classify.munitions import Library
 from dss_core.emi.formats import read_library
 from dss_core.emi.library import MeasuredItem, built_in_items
+from dss_core.emi.munition_types import type_key, type_name, types_of
 from dss_core.errors import InputError, check_range, look_up
 from dss_core.tables.reading import Source, TableLike
 from dss_core.tables.writing import to_csv
@@ -53,10 +54,12 @@ def with_unchosen(
     depths_m: Mapping[str, float],
     dug_up: tuple[str, ...] = (),
 ) -> Library:
-    names = {name: name for name in expected}
-    depths = {look_up("The munition", item, names): depth for item, depth in depths_m.items()}
-    for depth_m in depths.values():
+    """A depth may be set by any name of a type. Where two set one type's, the deeper holds."""
+    types, depths = {name: name for name in types_of(expected)}, dict[str, float]()
+    for item, depth_m in depths_m.items():
+        kind = type_key(look_up("The munition", type_name(item), types))
         check_range("The clearance depth", depth_m, 0.01, 3)
+        depths[kind] = max(depth_m, depths.get(kind, 0))
     library = Library.around(expected, time_ms, to_built_in)
     return replace(library, is_named=is_named, depths_m=depths, dug_up=dug_up)
 

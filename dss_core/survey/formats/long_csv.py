@@ -21,14 +21,16 @@ from dss_core.tables.reading import Source, Table, plain, read_named_columns
 
 _OPTIONAL: dict[str, tuple[str, ...]] = {
     "kind": (),
+    "known_item": (),
     "easting": ("x",),
     "northing": ("y",),
     "heading_deg": ("heading",),
     "measurement": ("repeat",),
     "recorded": ("recorded_s", "timestamp"),
 }
-_TEXT = ("id", "kind", "measurement", "recorded")
-_OF_A_SOUNDING = ("easting", "northing", "heading_deg", "recorded")  # read from its first row
+_TEXT = ("id", "kind", "known_item", "measurement", "recorded")
+# These are read from a sounding's first row.
+_OF_A_SOUNDING = ("easting", "northing", "heading_deg", "recorded", "known_item")
 _LABELS = ("transmitter", "receiver", "time_ms")
 _CHUNK_ROWS, _HEAD_ROWS = 500_000, 100
 _MOST_LABELS = 100_000

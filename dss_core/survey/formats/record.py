@@ -17,9 +17,11 @@ from dss_core.runtime.uploads import Upload
 from dss_core.stopdig.ids import id_key
 from dss_core.survey.decisions import NOTHING_DECIDED, Decisions
 from dss_core.survey.ranked_list import RankingOptions
+from dss_core.survey.repairs import Repair
+from dss_core.survey.repeating import Comparison, Head, compare
 from dss_core.tables.reading import Source
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +32,7 @@ class Recipe:
     sensor: str | Sensor | None = None
     height_m: float | None = None
     to_built_in: float | None = None
+    repairs: tuple[Repair, ...] = ()
     items: tuple[str, ...] = ()
     own_items: tuple[MeasuredItem, ...] = ()
     options: RankingOptions = field(default_factory=RankingOptions)
@@ -55,10 +58,13 @@ class RankingRecord:
     setup: str  # the sensor, its height and the backgrounds, as they were used
     library: tuple[MeasuredItem, ...]  # as looked for, in the survey's units; additions last
     order_sha256: str  # of the ranked IDs
+    head: Head | None = None  # to compare another run with; format 1 has none
 
-    def repeats(self, kept: "RankingRecord") -> bool | None:
-        """Whether it ranks as that one did. None if it was made from anything else."""
-        return self.order_sha256 == kept.order_sha256 if self.recipe == kept.recipe else None
+    def compared_with(self, kept: "RankingRecord") -> Comparison | None:
+        """None if that one was made from anything else."""
+        if self.recipe != kept.recipe:
+            return None
+        return compare(self.head, kept.head, is_exact=self.order_sha256 == kept.order_sha256)
 
     def as_json(self) -> bytes:
         return msgspec.json.encode(self)

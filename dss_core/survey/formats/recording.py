@@ -16,7 +16,7 @@ from dss_core.emi.sensors import Sensor, find_sensor
 from dss_core.errors import InputError, check_range
 from dss_core.survey.formats.notes import Notes, as_texts
 from dss_core.tables.numbers import is_dummy
-from dss_core.tables.reading import header_key
+from dss_core.tables.reading import header_key, plain
 
 MAX_ANOMALIES = 200_000
 _MAX_SOUNDING_VALUES = 200_000
@@ -30,6 +30,7 @@ _OTHER_NAMES = {
     "northing": ("northings", "northing_m", "y"),
     "polarizabilities": (),
     "measurement": ("repeat",),
+    "known_item": ("known_items",),
     "heading_deg": ("heading",),
     "recorded": ("recorded_s", "timestamp"),
     "background_recorded": ("background_recorded_s", "background_timestamp"),
@@ -38,7 +39,7 @@ _OTHER_NAMES = {
 }
 _OF_A_SOUNDING = ("measurement", "heading_deg", "recorded")
 _OF_A_BACKGROUND = ("background_recorded", "background_easting", "background_northing")
-MAY_BE_TEXT = ("id", "measurement", "recorded", "background_recorded")
+MAY_BE_TEXT = ("id", "known_item", "measurement", "recorded", "background_recorded")
 
 
 class Stored(Protocol):
@@ -54,6 +55,7 @@ class Stored(Protocol):
 class Recording:
     name: str
     ids: list[str]  # a flag that was measured again has its ID again
+    known_item: list[str]  # what each sounding was taken over, or empty for an anomaly
     time_ms: Floats
     data: Stored  # (anomaly, transmitter, receiver, gate)
     background: np.ndarray  # the same, over backgrounds
@@ -94,9 +96,14 @@ class Recording:
         in_ms = milliseconds_in(f"time ({unit})") if unit else 1
         easting, northing, warnings = places_in(arrays, shape[0])
         extras, about_extras = _extras(arrays, shape[0], background.shape[0])
+        known_item = _known_items(name, arrays, shape[0])
+        # A known item is measured again every day, so each of its soundings is a measurement.
+        measurement = extras.get("measurement", np.zeros(shape[0]))
+        measurement = np.where([*map(bool, known_item)], -1 - np.arange(shape[0]), measurement)
         return cls(
             name=name,
-            ids=distinct_ids(name, arrays["id"][...], extras.get("measurement")),
+            ids=distinct_ids(name, arrays["id"][...], measurement),
+            known_item=known_item,
             time_ms=in_ms * np.ravel(arrays["time_ms"][...]).astype(float),
             data=arrays["data"],
             background=background[...],
@@ -181,6 +188,19 @@ def distinct_ids(name: str, stored: np.ndarray, measurement: Floats | None = Non
                 "its soundings in 'measurement'."
             )
     return ids
+
+
+def _known_items(name: str, arrays: Mapping[str, Stored], n: int) -> list[str]:
+    if "known_item" not in arrays:
+        return [""] * n
+    if not is_vector(arrays["known_item"], n):
+        raise InputError(
+            f"{name}: known_item needs a name, or a blank, for each of {n:,} soundings."
+        )
+    texts = as_texts(arrays["known_item"][...])
+    return [
+        "" if plain(text) in ("", "nan", "none", "na", "n a", "null") else text for text in texts
+    ]
 
 
 def _extras(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dss_core.arrays import Floats, Ints
+from dss_core.arrays import Bools, Floats, Ints
 from dss_core.classify.classifier import Seeding
 from dss_core.classify.seeds import buried_at_every_gate
 from dss_core.errors import InputError, name_some
@@ -26,15 +26,15 @@ def write_seeded(path: Path, survey: Soundings, usable: Ints, seeding: Seeding) 
 
     `usable` holds the sounding of each possible host.
     """
-    sensor, background = survey.setup.sensor, survey.setup.background
+    wiring, background = survey.wiring, survey.setup.background
+    sensor = wiring.recorded_by
 
     def batches() -> Iterator[Floats]:
         for seeds in seeding.seed_batches:
             hosts = usable[seeds.host].tolist()
             data = np.concatenate([survey.batch(at, at + 1).data for at in hosts])
-            yield (
-                buried_at_every_gate(seeding.site, seeding.munitions, seeds, data) + background.mean
-            )
+            seeded = buried_at_every_gate(seeding.site, seeding.munitions, seeds, data)
+            yield wiring.as_recorded(seeded + background.mean)
 
     notes: dict[str, object] = {
         "sensor": sensor.name,
@@ -48,7 +48,7 @@ def write_seeded(path: Path, survey: Soundings, usable: Ints, seeding: Seeding) 
         sensor,
         ids=seed_ids(seeding),
         batches=batches(),
-        backgrounds=survey.backgrounds,
+        backgrounds=wiring.as_recorded(survey.backgrounds),
         notes=notes,
     )
 
@@ -81,3 +81,15 @@ def read_scores(source: Source, ids: list[str], needed: list[str], toi_score: st
             f"{source.name} has no score for {name_some([needed[i] for i in missing])}."
         )
     return wanted
+
+
+def refuse_two_scales(name: str, of_anomalies: Floats, of_seeds: Floats, is_plain: Bools) -> None:
+    """Real munitions score as seeds do, so seeds far above every plain match were scored apart."""
+    highest, spread = of_anomalies.max(), np.ptp(of_anomalies)
+    if is_plain.sum() >= 2 and np.quantile(of_seeds, 0.25) > highest + spread:
+        raise InputError(
+            f"In {name}, the seeds' scores lie far beyond every anomaly's, though "
+            f"{is_plain.sum():,} anomalies match a munition plainly. The seeds span "
+            f"{np.ptp(of_seeds):.3g} and the anomalies {spread:.3g}. Are they on one scale? Score "
+            "both files in the same way."
+        )

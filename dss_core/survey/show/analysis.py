@@ -1,7 +1,7 @@
 """A survey's result, with every form in which it is shown."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,7 +13,22 @@ from dss_core.classify.windows import Windows
 from dss_core.display.blocks import Answer, Block
 from dss_core.display.notebook import Shown
 from dss_core.emi.library import MeasuredItem
-from dss_core.stopdig.formats.predictions import BETWEEN_TYPES, DRIFT, LIBRARY, OVERRIDE, SENSOR
+from dss_core.emi.munition_types import types_of
+from dss_core.stopdig.controls import KnownItem
+from dss_core.stopdig.formats.predictions import (
+    BETWEEN_TYPES,
+    DRIFT,
+    KNOWN_ITEMS,
+    LIBRARY,
+    MATCH_SIZE,
+    OTHER_OBJECTS,
+    OVERRIDE,
+    SCALE_DOUBT,
+    SELF_CHECKS,
+    SENSOR,
+    SMALLEST,
+    known_items_cell,
+)
 from dss_core.stopdig.settings import StopSettings
 from dss_core.stopdig.usability import to_measure_again
 from dss_core.survey import ddd as scale
@@ -22,10 +37,13 @@ from dss_core.survey.flags import Flags
 from dss_core.survey.formats import dig_list as dig_lists
 from dss_core.survey.formats.record import RankingRecord, Recipe, order_hash
 from dss_core.survey.inputs import Setup
+from dss_core.survey.library_scale import ScaleDoubt
 from dss_core.survey.ranked_list import (
     RankedList,
 )
-from dss_core.survey.show import difficulty, frames, site_analysis
+from dss_core.survey.repeating import Head
+from dss_core.survey.self_checks import AnomalyFault
+from dss_core.survey.show import difficulty, frames, self_checks, site_analysis
 from dss_core.survey.show import ranking as ranking_view
 from dss_core.survey.show.report import difficulty_report
 from dss_core.survey.site import ChannelCheck, SiteAnalysis, check_channels
@@ -58,6 +76,9 @@ class SurveyAnalysis(Shown):
     northing: Floats | None
     synthetic: bool
     warnings: tuple[str, ...]
+    faults: list[AnomalyFault]  # that the self-checks found
+    scale_doubt: ScaleDoubt | None
+    known_items: list[KnownItem] = field(default_factory=list)  # as they fared in this ranking
 
     def __repr__(self) -> str:
         return f"<SurveyAnalysis of {self.site.metrics.site}: {len(self.site.ids):,} anomalies>"
@@ -76,6 +97,11 @@ class SurveyAnalysis(Shown):
         """The ID of each anomaly that cannot be ranked, and so must be dug, with the reason."""
         problems = zip(self.site.ids, self.ranked.problems, strict=True)
         return {name: problem for name, problem in problems if problem}
+
+    @property
+    def all_warnings(self) -> list[str]:
+        """On what could not be used, and on what the self-checks found."""
+        return [*self.warnings, *self_checks.warnings(self.faults, self.scale_doubt)]
 
     @property
     def proposed_stop_rank(self) -> int | None:
@@ -130,6 +156,7 @@ class SurveyAnalysis(Shown):
                 if name in in_use
             ),
             order_sha256=order_hash(self.site.ids[each] for each in self.ranked.order.tolist()),
+            head=Head.of(self.ranked, self.site.ids),
         )
 
     def coverage(self) -> "pd.DataFrame":
@@ -159,15 +186,18 @@ class SurveyAnalysis(Shown):
     def answer(self) -> Answer:
         rated = difficulty.answer(self.site.metrics)
         about = [site_analysis.setup_note(self.setup)] if self.setup else []
-        return replace(
-            rated, warnings=[*self.warnings, *rated.warnings], notes=[*about, *rated.notes]
-        )
+        warnings = [*self.all_warnings, *rated.warnings]
+        return replace(rated, warnings=warnings, notes=[*about, *rated.notes])
 
     def blocks(self) -> list[Block | None]:
         return [self.answer(), *difficulty.among_published([self.site.metrics]), *self._details()]
 
     def ranking_blocks(self) -> list[Block | None]:
-        return ranking_view.blocks(self.ranked, self.site.ids, self.site.metrics)
+        return [
+            *ranking_view.blocks(self.ranked, self.site.ids, self.site.metrics),
+            self_checks.listing(self.faults, self.site.ids),
+            self_checks.known_items(self.known_items),
+        ]
 
     def _details(self) -> list[Block | None]:
         return [site_analysis.channels(self.site), *self.ranking_blocks()]
@@ -181,6 +211,7 @@ class SurveyAnalysis(Shown):
         misfit = -ranked.score if ranked.method in ("L1", "L123") else self.site.ranking.misfit
         (offset_m, coherence), every = self._quality(), range(len(self.site.ids))
         numbers: dict[str, np.ndarray | None] = {
+            MATCH_SIZE: None if ranked.match_size is None else ranked.match_size.round(2),
             "misfit": np.array([float(f"{value:.5g}") for value in misfit.tolist()]),
             "easting": self.easting,
             "northing": self.northing,
@@ -197,7 +228,11 @@ class SurveyAnalysis(Shown):
             self.site.ids,
             numbers=numbers,
             texts={
-                "reason": [ranking_view.reason(ranked, at) for at in every],
+                "reason": [
+                    ranking_view.reason(ranked, at, rank)
+                    for at, rank in enumerate(ranked.rank.tolist())
+                ],
+                OTHER_OBJECTS: self._other_objects(),
                 OVERRIDE: [ranking_view.override(ranked, at) for at in every],
             },
             basis=ranking_view.basis(ranked.seeds) if ranked.seeds else "",
@@ -205,5 +240,21 @@ class SurveyAnalysis(Shown):
                 LIBRARY: BETWEEN_TYPES.join(self.library),
                 SENSOR: setup and f"{setup.sensor.name} at {setup.sensor.height_m:g} m",
                 DRIFT: setup and setup.drift and round(setup.drift, 2),
+                SMALLEST: BETWEEN_TYPES.join(types_of(self.munitions.of_the_smallest_size)),
+                KNOWN_ITEMS: known_items_cell(self.known_items),
+                SELF_CHECKS: setup and self_checks.in_one_cell(self.faults, setup.repairs),
+                SCALE_DOUBT: self.scale_doubt and self_checks.on_the_scale(self.scale_doubt),
             },
         )
+
+    def _other_objects(self) -> list[str]:
+        """For each anomaly, the further objects that are worth digging at its flag."""
+        told: list[list[str]] = [[] for _ in self.site.ids]
+        for each in self.ranked.other_objects:
+            x_m, y_m, z_m = self.flags.objects_m[each.anomaly, each.source]
+            easting, northing = self.flags.objects_on_map_m[each.anomaly, each.source]
+            where = f"{easting:.2f} E {northing:.2f} N"
+            if np.isnan(easting):
+                where = f"x {x_m:z.2f} m and y {y_m:z.2f} m"
+            told[each.anomaly].append(f"like {each.item}, {-z_m:z.2f} m deep at {where}")
+        return ["; ".join(each) for each in told]

@@ -64,7 +64,10 @@ class AnomalyView:
         name = self.analysis.site.ids[at]
         if problem := ranked.problems[at]:
             return Answer(f"{name} cannot be analysed", f"{sentence(problem)}. Dig it.", "caution")
-        why = ranking.reason(ranked, at) or f"its nearest munition is {ranked.best_match[at]}"
+        why = (
+            ranking.reason(ranked, at, ranked.rank[at])
+            or f"its nearest munition is {ranked.best_match[at]}"
+        )
         told = [why, ranking.override(ranked, at)]
         if flags.n_measurements[at] > 1:
             told.append(f"this is the best of {flags.n_measurements[at]} measurements")
@@ -77,7 +80,7 @@ class AnomalyView:
         return Answer(
             f"{name}: rank {ranked.rank[at]:,} of {len(ranked.order):,}",
             " ".join(f"{sentence(each).rstrip('.')}." for each in told if each),
-            figures=[Figure("Main object is nearest", ranked.best_match[at]), *figures],
+            figures=[Figure("Its object is nearest", ranked.best_match[at]), *figures],
         )
 
     @cached_property

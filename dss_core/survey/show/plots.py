@@ -34,9 +34,9 @@ def groups(analysis: SurveyAnalysis, by: Colouring, outcomes: Ints | None) -> Gr
     if by == "cluster":
         plain = "In no cluster"
         names = [f"Cluster {n}" if n else plain for n in analysis.flags.cluster[rows].tolist()]
-    elif any(ranked.reasons):
-        plain, told = "No match", [ranked.reasons[at] for at in rows.tolist()]
-        names = [_match(each) or plain for each in told]
+    elif ranked.method == "classifier":
+        plain = "No match"
+        names = [_match(ranked.reasons[at], ranked.best_match[at]) or plain for at in rows.tolist()]
     else:  # a library match has a nearest munition for everything, so the best tenth is shown
         plain, is_early = "The rest", (ranked.rank > 0) & (ranked.rank <= len(rows) / 10)
         names = [ranked.best_match[at] if is_early[at] else plain for at in rows.tolist()]
@@ -45,10 +45,10 @@ def groups(analysis: SurveyAnalysis, by: Colouring, outcomes: Ints | None) -> Gr
     return [(plain, GREY, rows[of_row == plain]), *coloured]
 
 
-def _match(told: tuple[Reason, str] | None) -> str | None:
-    if told and told[0] == Reason.MATCHES_UNEXPECTED:
+def _match(reason: Reason | None, item: str) -> str | None:
+    if reason == Reason.MATCHES_UNEXPECTED:
         return "Not expected"
-    return told[1] if told and told[0] in (Reason.MATCHES, Reason.MATCHES_BESIDE_CLUTTER) else None
+    return item if reason in (Reason.MATCHES, Reason.MATCHES_BESIDE_CLUTTER) else None
 
 
 def size_against_decay(analysis: SurveyAnalysis, shown: Groups, window: Window | None) -> Chart:

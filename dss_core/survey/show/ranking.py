@@ -36,12 +36,18 @@ _REASONS = {
 }
 
 
-def reason(ranked: RankedList, anomaly: int) -> str:
-    """Why the ranking put it where it did."""
+def reason(ranked: RankedList, anomaly: int, rank: int) -> str:
+    """Why the ranking put it where it did, and whether the analyst has decided otherwise."""
     if size := ranked.look_alikes.get(anomaly):
         return f"one of {size} axisymmetric look-alikes that match nothing"
-    found = ranked.reasons[anomaly]
-    return _REASONS[found[0]].format(item=found[1]) if found else ""
+    if (found := ranked.reasons[anomaly]) is None:
+        return ""
+    why, last = _REASONS[found].format(item=ranked.best_match[anomaly]), ranked.last_to_dig
+    if last is None or found.is_to_dig == (rank <= last or anomaly in ranked.training):
+        return why
+    if found.is_to_dig:
+        return "left on the analyst's decision; the ranking would dig it"
+    return f"dug on the analyst's decision; by the ranking, {why}"
 
 
 def override(ranked: RankedList, anomaly: int) -> str:
@@ -106,7 +112,8 @@ def answer(ranked: RankedList, metrics: SiteMetrics) -> Answer:
         "this site's own soundings. Finds that rank worse than they do will move the stop point."
     )
     notes.append(
-        "This takes no account of dig results. Stop-dig does, and adds the checklist's digs."
+        "This is a proposal, which real items must confirm. Stop-dig takes account of the dig "
+        "results, and adds the checklist's digs."
     )
     text = (
         f"{METHODS[ranked.method]} ranked the anomalies together with {seeds.n_seeds:,} synthetic "

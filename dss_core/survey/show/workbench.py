@@ -31,7 +31,7 @@ def blocks(
 
 def answer(analysis: SurveyAnalysis) -> Answer:
     ranked = ranking.answer(analysis.ranked, analysis.site.metrics)
-    return replace(ranked, warnings=[*analysis.warnings, *ranked.warnings])
+    return replace(ranked, warnings=[*analysis.all_warnings, *ranked.warnings])
 
 
 def quality(analysis: SurveyAnalysis, limits: StopSettings) -> Listing | None:
@@ -48,7 +48,12 @@ def quality(analysis: SurveyAnalysis, limits: StopSettings) -> Listing | None:
         is_steady = setup.drift <= limits.max_drift
         words = f"{'Steady' if is_steady else 'Drifting'}: {setup.drift:.2g} times its noise"
         drift = Marked(words, "good" if is_steady else "caution")
+    n_faulty = sum(len(each.anomalies) for each in analysis.faults)
+    checks = (
+        Marked(f"{n_faulty:,} set aside", "caution") if n_faulty else Marked("No fault", "good")
+    )
     rows: list[list[str | Marked]] = [
+        ["Self-checks", checks],
         [f"Sources over {limits.max_offset_m:g} m off centre", to_measure("off centre")],
         [f"Other fits with a coherence under {limits.min_coherence:g}", to_measure("poor fit")],
         ["The background", drift],
@@ -66,7 +71,10 @@ def decisions(analysis: SurveyAnalysis) -> Listing:
         [
             ids[at],
             f"{rank[at]:,}",
-            sentence(ranking.override(ranked, at) or f"training dig: {ranking.reason(ranked, at)}"),
+            sentence(
+                ranking.override(ranked, at)
+                or f"training dig: {ranking.reason(ranked, at, rank[at])}"
+            ),
         ]
         for at in sorted({*ranked.training, *ranked.overrides}, key=rank.__getitem__)
     ]
@@ -76,15 +84,6 @@ def decisions(analysis: SurveyAnalysis) -> Listing:
         caption = f"{count(n_suggested, 'training dig')} suggested, which you may decline."
     return Listing(
         "Training digs and overrides", ["ID", "Rank", "What, and why"], rows, caption, wide=True
-    )
-
-
-def on_repeating(is_repeated: bool) -> str:
-    if is_repeated:
-        return "This repeats the recorded ranking exactly."
-    return (
-        "The same soundings and settings give ANOTHER ORDER than the record's. It may have been "
-        "made by another version, or on another kind of processor."
     )
 
 

@@ -2,15 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 _CALIBRE = re.compile(r"(?<![\w.])(?<!\d,)(\d+(?:[.,]\d+)?)[ -]?(mm|in(?:ch)?|\"|lbs?)(?![a-z])")
 _SHARES_A_UNIT = re.compile(r"(?<![\w.])(\d{2,3})/(?=\d{2,3} ?mm)")  # as in 105/37mm
 _BETWEEN_PARTS = re.compile(r"[;&+]|,(?!\d)| and ", re.I)
 _HAVE_NO_CALIBRE = {"grenade", "mine", "landmine", "bomb", "bomblet", "submunition"}
 _SIZES = ("small", "medium", "large")  # of an ISO, but also of a dent in one
+_ISO = r"iso(?:[ -]?[48]0)?"  # with or without its pipe's schedule
 _SIZED_ISO = re.compile(
-    r"\b(?:{0})[ -]iso\b|\biso\W{{1,2}}(?:{0})\b".format("|".join(_SIZES)), re.I
+    r"\b(?:{0})[ -]{1}\b|\b{1}\W{{1,2}}(?:{0})\b".format("|".join(_SIZES), _ISO), re.I
 )
 _WORD = re.compile(r"[^\W_]+(?:\.\d\w*)?")
 _ENTRY_OF_A_TYPE = re.compile(r" \(.*\)$| × [\d.]+$")  # as in "37mm (A-12)" and "37mm × 0.9"
@@ -27,7 +29,7 @@ def _spelt_alike(text: str) -> str:
         unit = {"m": "mm", "l": "lb"}.get(found[2][0], "in")
         return f" {found[1].replace(',', '.')}{unit} "
 
-    plain = unicodedata.normalize("NFKC", text).casefold()
+    plain = re.sub(rf"\b{_ISO}\b", "iso", unicodedata.normalize("NFKC", text).casefold())
     return _CALIBRE.sub(calibre, _SHARES_A_UNIT.sub(r"\1mm ", plain))
 
 
@@ -45,6 +47,30 @@ def _words(text: str) -> set[str]:
 def type_of_entry(name: str) -> str:
     """A library may hold several entries of one type."""
     return _ENTRY_OF_A_TYPE.sub("", name) or name
+
+
+@lru_cache(4096)
+def type_name(name: str) -> str:
+    """The one name of a munition type, however a library or a crew writes it.
+
+    >>> [type_name(each) for each in ("37mm M74 AP-T", "Small ISO80", "Mk 2 grenade (A-12)")]
+    ['37mm', 'ISO Small', 'Mk 2 grenade']
+    """
+    if iso := _SIZED_ISO.search(name):
+        return f"ISO {next(size for size in _SIZES if size in iso[0].casefold()).title()}"
+    if calibres := _calibres(name):
+        return calibres[0].replace("in", "-in")
+    return type_of_entry(" ".join(name.split()))
+
+
+def type_key(name: str) -> str:
+    """Equal for two names of one type."""
+    return type_name(name).casefold()
+
+
+def types_of(names: Iterable[str]) -> list[str]:
+    """Each type among these names, once."""
+    return [*{type_key(name): type_name(name) for name in names}.values()]
 
 
 def known_type(text: str, library: Sequence[str]) -> str | None:
