@@ -46,9 +46,7 @@ def tell(title, surveys):
         compare(each, heads[0], is_exact=False).agrees for heads in surveys for each in heads[1:]
     ]
     print(f"{title}\n{stops}")
-    print(
-        f"Farthest from the survey's median: {np.median(farthest):.0%}; at worst {farthest.max():.0%}"
-    )
+    print(f"Farthest from the median: {np.median(farthest):.0%}; at worst {farthest.max():.0%}")
     print(f"Surveys within 10%: {np.sum(farthest <= 0.1)} of {len(stops)}")
     print(f"Runs that agree with the first one's record: {sum(agree)} of {len(agree)}\n")
 

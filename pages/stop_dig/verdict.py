@@ -104,7 +104,7 @@ def reset_replay(data: object) -> tuple[Any, ...]:
     except InputError:
         return 1, 1, [], True
     dug = int(file.digs.dug.sum())
-    marks = [{"value": 0, "label": "0"}, {"value": dug, "label": "now"}]
+    marks = [{"value": at, "label": label} for at, label in {0: "0", dug: "now"}.items()]
     return dug, dug, marks, bool(file.questions)
 
 

@@ -68,6 +68,7 @@ def test_a_bad_day_is_named_and_set_aside_and_its_repair_mends_it(kind, named, t
     result = checked(path)
     assert bad <= {*result.cannot_analyze}
     assert len(result.cannot_analyze) < len(bad) + 10
+    assert bad <= {*result.measure_again()["target_id"]}
     assert named in str(result.answer().warnings)
     assert len(checked(path, result.faults[0].fault.repair).cannot_analyze) < 5
 

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from dss_core.arrays import Floats
+from dss_core.emi.munition_types import type_key
 from dss_core.errors import InputError
 from dss_core.stopdig.controls import LEAST_SHARE, KnownItem
 from dss_core.stopdig.holes import Expected
@@ -103,8 +104,11 @@ def read_predictions(
     expected = {}
     for row in np.flatnonzero(is_plain & (share is None or share >= LEAST_SHARE)).tolist():
         expected[row] = Expected(best_match[row], depth_m[row].item(), (*source_m[row].tolist(),))
-        if row in by_reason and by_reason[row][1]:  # the row describes another object
-            best_match[row] = by_reason[row][2]
+        # Where its reason names another munition, such a row may describe another object.
+        if (why := by_reason.get(row)) and (
+            why[1] or type_key(why[2]) != type_key(best_match[row])
+        ):
+            best_match[row] = why[2]
             expected[row] = Expected(best_match[row], np.nan, (np.nan, np.nan))
     drift = cells.numbers(DRIFT)
     predicted = Predictions(

@@ -128,21 +128,24 @@ class SurveyAnalysis(Shown):
         return table_bytes(name, self.dig_list_columns(), ["target_id"])
 
     def measure_again(self, settings: StopSettings | None = None) -> "pd.DataFrame":
-        """The anomalies whose offset or fit coherence is past its limit in `settings`."""
+        """The anomalies that failed a self-check, or whose offset or fit is past its limit."""
         return frames.dig_list(self.measure_again_columns(settings or StopSettings()))
 
     def measure_again_columns(self, settings: StopSettings) -> Columns:
         """Those rows of the dig list, with what bears on measuring, and why."""
         rows, (offset_m, coherence) = self.ranked.rows, self._quality()
-        chosen = np.flatnonzero(to_measure_again(offset_m, coherence, settings)[rows]).tolist()
-        is_off = (offset_m[rows] > settings.max_offset_m).tolist()
+        why = np.where(offset_m > settings.max_offset_m, "off centre", "poor fit").astype(object)
+        why[~to_measure_again(offset_m, coherence, settings)] = ""
+        for each in self.faults:
+            why[each.anomalies] = each.fault.what
+        chosen = np.flatnonzero(why[rows] != "").tolist()
         listed = self.dig_list_columns()
         table: dict[str, Sequence[object]] = {
             title: [listed[title][row] for row in chosen]
             for title in _FOR_MEASURING
             if title in listed
         }
-        return table | {"why": ["off centre" if is_off[row] else "poor fit" for row in chosen]}
+        return table | {"why": why[rows[chosen]].tolist()}
 
     def record(self, recipe: Recipe) -> RankingRecord:
         time_ms, in_use = tuple(self.site.time_ms.tolist()), self.library
