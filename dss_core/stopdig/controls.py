@@ -17,7 +17,7 @@ Lack = Literal["too few", "none of the smallest", "most fail", "undersized"]
 # if only its name vouches for it.
 LEAST_SHARE_IF_PLAIN, LEAST_SHARE = 0.005, 0.1
 _ENOUGH = 2  # controls; one whose name is known counts twice, as it cannot have matched by chance
-_LEAST_PASSING = 1 / 3  # of the real items
+_LEAST_PASSING, _FEWEST_TO_FAIL = 1 / 3, 3  # of the real items, once there are so many
 _UNDERSIZED, _SIZE_ERROR = 0.2, 0.3  # in ln L: what the seeds allow for, and that of one item
 
 
@@ -44,7 +44,7 @@ class RealItem:
 
     def counts(self, scale_doubt: str) -> bool:
         """If the library's scale is in doubt, a munition may have matched a smaller by accident."""
-        return self.is_control and (self.is_named or not scale_doubt)
+        return self.is_control and (not scale_doubt or (self.is_named and bool(self.match_size)))
 
 
 # For a simulated list that is taken to be sound.
@@ -78,12 +78,24 @@ def controls_of(
     """The seeds are confirmed unless the controls lack something."""
     controls = [each for each in items if each.counts(scale_doubt)]
     smallest = [each for each in controls if each.is_smallest]
-    n_judged = sum(each.is_named or not scale_doubt for each in items)
-    undersized = next(filter(None, map(_size_if_too_small, (controls, smallest))), None)
+    # The dug items are also judged by themselves, so that a strip cannot outvote the ground.
+    judged = [each for each in items if each.is_named or not scale_doubt]
+    dug = [each for each in judged if each.entry is not None]
+    groups = [
+        controls,
+        smallest,
+        *([e for e in group if e.entry is not None] for group in (controls, smallest)),
+    ]
+    undersized = next(filter(None, map(_size_if_too_small, groups)), None)
+
+    def mostly_fail(group: Sequence[RealItem]) -> bool:
+        n_passing = sum(each.counts(scale_doubt) for each in group)
+        return len(group) >= _FEWEST_TO_FAIL and n_passing < _LEAST_PASSING * len(group)
+
     lacks: dict[Lack, bool] = {
         "too few": sum(1 + each.is_named for each in controls) < _ENOUGH,
         "none of the smallest": not smallest,
-        "most fail": len(controls) < _LEAST_PASSING * n_judged,
+        "most fail": mostly_fail(judged) or mostly_fail(dug),
         "undersized": undersized is not None,
     }
     kinds = [each.kind for each in controls]

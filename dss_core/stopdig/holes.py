@@ -7,6 +7,7 @@ clutter would remove a find, and could raise the confidence.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from math import dist, isnan
 from typing import Literal
 
@@ -24,25 +25,38 @@ class Dug:
 
     row: int  # of the list
     file: int  # counted from the list itself
-    held: Literal["munition", "seed", "clutter", "empty"]
+    held: Literal["munition", "seed", "clutter", "empty", ""]
     item: str
     result: str
     depth_m: float
+    unread_depth: str  # a cell that is no number
     place_m: tuple[float, float]  # easting and northing
     is_cleared: bool | None
-    date: str
+    days: frozenset[date]  # that its date could mean, since 1/8 may be January or August
     was_asked_for: bool  # it fills in our own sheet, which listed this hole as unresolved
 
-    def adds_to(self, earlier: "Dug") -> bool:
-        """Whether it tells of another dig, and does not only repeat the earlier row."""
-        if self.date and earlier.date and self.date != earlier.date:
+    @property
+    def is_toi(self) -> bool:
+        return self.held in ("munition", "seed")
+
+    def is_of_a_later_dig(self, other: "Dug") -> bool:
+        """A row that only repeats or restates the other one is not."""
+        if self.days and other.days and min(self.days) > max(other.days):
             return True
-        return self.file > earlier.file and (
-            self.was_asked_for > earlier.was_asked_for
-            or self.held != earlier.held
-            or (self.is_cleared is True and earlier.is_cleared is False)
-            or abs(self.depth_m - earlier.depth_m) > 0.02
+        if self.file <= other.file:
+            return False
+        has_another_day = bool(self.days and other.days and not self.days & other.days)
+        return (
+            (has_another_day and max(self.days) > min(other.days))
+            or self.was_asked_for > other.was_asked_for
+            or self.is_toi > other.is_toi
         )
+
+    def clears(self, uncleared: "Dug") -> bool:
+        if self.is_of_a_later_dig(uncleared):
+            return self.is_cleared is not False
+        is_older = uncleared.is_of_a_later_dig(self)
+        return bool(self.is_cleared and self.file > uncleared.file and not is_older)
 
 
 @dataclass(frozen=True)
@@ -57,23 +71,26 @@ class Expected:
         return self.item if isnan(self.depth_m) else f"{self.item} at {self.depth_m:.2f} m"
 
 
-def why_unresolved(rows: Sequence[Dug], expected: Expected | None) -> str | None:
-    """`rows` are all that were reported of one hole, the oldest first. None if it is resolved.
+def why_unresolved(rows: Sequence[Dug], expected: Expected | None, *, is_toi: bool) -> str | None:
+    """`rows` are all that were reported of one hole, which now stands as a TOI or as none.
 
     Any hole must be cleared. One that was expected to hold a munition must also have held
-    something that explains it, unless it has been dug again.
+    something that explains it, unless it has been dug again. None if it is resolved.
     """
-    first_dig = [row for row in rows if not row.adds_to(rows[0])]
-    later_digs = [row for row in rows if row.adds_to(rows[0])]
-    stated = [row for row in later_digs or first_dig if row.is_cleared is not None]
-    is_uncleared = any(not row.is_cleared for row in stated if not stated[-1].adds_to(row))
-
     faults = []
-    if expected and not later_digs:
-        # A row that only repeats the result, with less detail, explains nothing.
-        found = [_mismatch(row, expected) for row in first_dig if row.file == rows[0].file]
-        faults += [f"{expected} was predicted, but {found[0]}"] if all(found) else []
-    return ", and ".join([*faults, *["the hole was not cleared"] * is_uncleared]) or None
+    standing = [row for row in rows if row.held and row.is_toi == is_toi]
+    is_dug_again = any(row.is_of_a_later_dig(first) for row in standing for first in standing)
+    if expected and not is_dug_again:
+        # The rows that say most are judged, so that a bare "clutter" explains nothing away.
+        measured = [row for row in standing if not isnan(row.depth_m)]
+        placed = [row for row in standing if not isnan(row.place_m[0])]
+        found = [_mismatch(row, expected) for row in measured or placed or standing]
+        if any(found) and (all(found) or not (measured or placed)):
+            faults.append(f"{expected} was predicted, but {next(filter(None, found))}")
+    uncleared = [row for row in rows if row.is_cleared is False]
+    if not all(any(row.clears(each) for row in rows) for each in uncleared):
+        faults.append("the hole was not cleared")
+    return ", and ".join(faults) or None
 
 
 def _mismatch(row: Dug, expected: Expected) -> str | None:
@@ -87,6 +104,8 @@ def _mismatch(row: Dug, expected: Expected) -> str | None:
         is_shallow &= bool(found and due and found < _SMALLER * due)
     elif _SMALL_SCRAP.search(what):
         return f"“{what}” is too small to explain it"
+    elif row.unread_depth:
+        return f"the depth of “{what}” cannot be read: “{row.unread_depth}”"
     elif (apart_m := dist(row.place_m, expected.place_m)) > _ELSEWHERE_M:
         return f"“{what}” lay {apart_m:,.1f} m away"
     return f"“{what}” lay at {row.depth_m:.2f} m" if is_shallow else None

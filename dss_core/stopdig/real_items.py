@@ -6,6 +6,7 @@ from math import isnan
 
 import numpy as np
 
+from dss_core.arrays import Floats, Ints
 from dss_core.emi.library import nominal_size
 from dss_core.emi.munition_types import type_key, types_of
 from dss_core.stopdig.controls import LEAST_SHARE, LEAST_SHARE_IF_PLAIN, Kind, RealItem
@@ -38,6 +39,7 @@ def real_items(
     judge, names = _Judge(smallest_types(predicted)), dict[int | None, list[str]]()
     for entry, kind in [(f.entry, f.kind) for f in finds] + [(s.entry, s.kind) for s in seeds]:
         names.setdefault(entry, []).extend(filter(None, [kind]))
+    share_after = _share_after(digs.synthetic_share, digs.rank)
     found = [
         judge.item(
             digs.ids[entry],
@@ -47,7 +49,7 @@ def real_items(
             best_match=predicted.best_match[entry] if predicted else None,
             is_plain=bool(predicted.is_plain[entry]) if predicted else None,
             match_size=float(predicted.match_size[entry]) if predicted else np.nan,
-            share=float(digs.synthetic_share[entry]),
+            share=float(share_after[entry]),
         )
         for entry in np.flatnonzero(digs.toi & (digs.rank > 0)).tolist()
     ]
@@ -65,6 +67,14 @@ def real_items(
         for each in (predicted.known_items if predicted else ())
     ]
     return (*found, *known)
+
+
+def _share_after(share: Floats, rank: Ints) -> Floats:
+    """The share of the seeds that each entry ranks ahead of, which is the S of the next one."""
+    ranked = np.flatnonzero(rank > 0)
+    order, after = ranked[np.lexsort((rank[ranked], -share[ranked]))], np.zeros(len(share))
+    after[order[:-1]] = share[order[1:]]
+    return after
 
 
 @dataclass(frozen=True)

@@ -197,7 +197,8 @@ def _strip_fails(checked: _Checked) -> _Found | None:
     log_size, strays = checked.log_sizes[:, :4].mean(axis=1), np.full(len(items), np.nan)
     for item in {*items.tolist()} - {""}:
         if (is_it := items == item).sum() >= 3:
-            strays[is_it] = np.abs(log_size[is_it] - np.median(log_size[is_it]))
+            usual = np.quantile(log_size[is_it], 0.8)  # most faults make it smaller
+            strays[is_it] = np.abs(log_size[is_it] - usual)
     witnesses = np.flatnonzero(~np.isnan(strays))
     if not (fails := strays[witnesses] > _STRIP_SIZE).any():
         return None
@@ -211,11 +212,17 @@ def _gain_changed(checked: _Checked) -> _Found | None:
     if step := greatest_step(log_noise):
         log_gain = step.shift(log_noise)
         if abs(log_gain) > _OTHER_NOISE and step.shift(log_size) / log_gain > 0.5:
+            is_affected = _within(step.widest, len(log_size))
+            likeliest: slice | None = step.likeliest
+            # The backgrounds' noise says which side is sound.
+            if abs(np.median(log_noise[step.likeliest])) < abs(log_gain) / 2:
+                log_gain, likeliest = -log_gain, None
+                is_affected = ~_within(step.likeliest, len(log_size))
             return _Found(
                 what=f"the gain is about {np.exp(log_gain):.2g} of the usual",
-                is_affected=_within(step.widest, len(log_size)),
+                is_affected=is_affected,
                 change=Change("multiply", factor=float(np.exp(-log_gain))),
-                likeliest=step.likeliest,
+                likeliest=likeliest,
             )
     over_spread = log_noise / checked.survey.setup.background.noise_spread
     is_quiet = over_spread < _QUIET

@@ -180,8 +180,7 @@ class Workup:
         survey, munitions, fitted = self._soundings, self._munitions, self._checked[0].sources
         assert fitted is not None
         match = plain_match(fitted[soundings], self._windows, munitions)
-        n_ahead = np.searchsorted(-ranked.score[ranked.order], -scores.of_known_items)
-        share = np.append(ranked.seeds.share[ranked.order], 0)[n_ahead]
+        share = (scores.of_seeds < scores.of_known_items[:, None]) @ self.seeding.seeds.weight
         return [
             KnownItem(
                 id=survey.names[at],

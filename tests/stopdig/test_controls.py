@@ -1,5 +1,7 @@
 """Synthetic seeds count only once real items have confirmed them."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -144,3 +146,29 @@ def test_a_clean_dig_never_removes_a_verdict_or_a_stop(to_rank, size, has_seeds)
         assert order.index(assess_list(table, validation=draw).decision) >= order.index(
             after.decision
         )
+
+
+def test_the_first_rank_is_no_control_if_every_seed_ranks_ahead_of_it():
+    table = listed(NO_MATCH)
+    share = np.append(1, np.geomspace(0.01, 1e-6, N - 1))
+    assert not dug(
+        table.assign(**evidence_columns(table["id"].tolist(), share, "seeds")), "37mm"
+    ).may_stop
+
+
+def test_a_strip_cannot_outvote_undersized_finds():
+    table = listed(*[("37mm", 0.6)] * 4)
+    table.loc[0, "ranked_known_items"] = json.dumps(
+        [["IVS", "ISO Small", "ISO Small", 1, 0.5]] * 10
+    )
+    assert dug(table, *["37mm"] * 4).assessment.claim.controls.lack == "undersized"
+
+
+@pytest.mark.parametrize("column", ["match_size", "ranked_library", "ranked_smallest", "depth_m"])
+def test_the_seeds_do_not_outlive_a_column_that_could_withhold_the_stop(column):
+    table = listed(SMALL, SMALL).assign(depth_m=0.2)
+    beside = table.astype(object).where(table.notna(), None).to_dict("list")
+    share = table["synthetic_ppb"].to_numpy() / 1e9
+    table = table.assign(**evidence_columns(beside["id"], share, "seeds", beside))
+    assert assess_list(table).assessment.claim.synthetic
+    assert "columns have been removed" in assess_list(table.drop(columns=column)).file.notes[-1]

@@ -114,3 +114,34 @@ def test_a_list_with_an_uncleared_hole_is_not_all_dug():
     table["Hole cleared"] = ["N"] + ["Y"] * 7
     verdict = assess_list(read_dig_list(table, whole_list=True))
     assert (verdict.decision, len(verdict.next_digs())) == ("continue", 1)
+
+
+SHALLOW = "MD,Frag,0.05,Y,2027-01-08"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        [[SHALLOW, "MD,Frag,0.08,Y,2027-01-08"]] * 2,
+        [[SHALLOW], ["MD,Frag,0.05,Y,1/8/2027"]],
+        [["MD,Frag,0.36,N,2027-01-15", "MD,Frag,0.36,Y,2027-01-08"]],
+        [["MD,,,,"], [SHALLOW]],
+        [["no contact,,,,"], ["clutter,,,,"]],
+        [["UXO,60mm,0.37,,"], ["no contact,,,,"]],
+        [["MD,Frag,surface,Y,"]],
+        [["MD,Frag,0.36,,"], [",,,N,"]],
+    ],
+)
+def test_no_way_of_filing_the_rows_explains_a_hole_away(folder, files):
+    results = [rows(*(f"SU1-0069,{line}" for line in lines)) for lines in files]
+    assert unresolved(folder, *results, on_conflict="later") == ["SU1-0069"]
+
+
+def test_a_depth_that_cannot_be_read_costs_only_its_own_row(folder):
+    found = rows(f"SU1-0069,{SHALLOW}", "SU1-0561,UXO,37mm,surface,Y,")
+    assert unresolved(folder, found) == ["SU1-0069"]
+
+
+def test_a_second_dig_is_told_by_american_dates_in_one_file(folder):
+    found = rows("SU1-0069,no contact,,,Y,1/15/2027", "SU1-0069,MD,Frag,0.05,N,1/8/2027")
+    assert not unresolved(folder, found)

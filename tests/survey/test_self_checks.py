@@ -4,6 +4,7 @@ import json
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -219,3 +220,30 @@ def test_whatever_shows_a_fault_is_affected(shown):
     found = affected(is_faulty=is_faulty, is_sound=is_sound)
     assert found[is_faulty].all()
     assert found.any() == is_faulty.any()
+
+
+def test_a_gain_that_is_wrong_in_most_of_a_survey_is_not_taken_for_the_usual(arrays):
+    empty = arrays["background"].mean(axis=0)
+    arrays["data"][:95] = 0.3 * (arrays["data"][:95] - empty) + empty
+    assert {*checked(arrays).cannot_analyze} == {*arrays["id"][:95]}
+
+
+def test_a_long_table_marks_known_items_by_name_and_anomalies_by_no_name(arrays, tmp_path):
+    values = np.concatenate([arrays["data"][:4], arrays["background"][:6]])
+    sounding, transmitter, receiver, gate = np.indices(values.shape).reshape(4, -1)
+    table = {
+        "id": np.array([*"ABCDuvwxyz"])[sounding],
+        "kind": np.where(sounding > 3, "background", ""),
+        "Known item": np.array(["no", "ISO Small", "0", *[""] * 7])[sounding],
+        "transmitter": transmitter + 1,
+        "receiver": receiver + 1,
+        "time_ms": arrays["time_ms"][gate],
+        "value": values.ravel(),
+    }
+    pd.DataFrame(table).to_csv(tmp_path / "site.csv", index=False)
+    survey = read_survey(
+        tmp_path / "site.csv", sensor="MetalMapper", converted=tmp_path / "site.h5"
+    )
+    assert (survey.ids, survey.known_item) == (["A", "C", "D"], ["", "ISO Small", "", ""])
+    with pytest.raises(InputError, match="Name the item"):
+        read_survey(arrays | {"known_item": np.arange(150) < 2})

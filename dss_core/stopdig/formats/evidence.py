@@ -8,10 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from dss_core.arrays import Bools, Floats, Ints
+from dss_core.stopdig.formats.predictions import for_the_controls
 from dss_core.stopdig.ids import id_key
 from dss_core.stopdig.reordering import MOST_MOVED, out_of_order
 from dss_core.tables.numbers import read_numbers
 from dss_core.tables.reading import Table, header_key
+from dss_core.tables.writing import Columns
 
 # Whole numbers survive a spreadsheet in any locale. The basis stands in one row, whichever it is.
 SHARE_COLUMN, BASIS_COLUMN = "synthetic_ppb", "synthetic_basis"
@@ -28,13 +30,19 @@ class Evidence:
     dropped: str | None = None
 
 
-def evidence_columns(ids: Sequence[str], share: Floats, basis: str) -> dict[str, list[object]]:
-    """`share` is NaN for an anomaly that was not ranked. It is rounded up, which is cautious."""
+def evidence_columns(
+    ids: Sequence[str], share: Floats, basis: str, beside: Columns | None = None
+) -> dict[str, list[object]]:
+    """`share` is NaN for an anomaly that was not ranked. It is rounded up, which is cautious.
+
+    The check also covers what the controls need of the columns `beside` these.
+    """
     has_share = ~np.isnan(share)
     parts = np.ceil(np.nan_to_num(share) * _BILLION).astype(np.int64)
     basis = " ".join(basis.split())
     cells: list[object] = [None] * len(ids)
-    cells[int(has_share.argmax())] = f"{basis}; check {_check(ids, parts, has_share, basis)}"
+    check = _check(ids, parts, has_share, basis + for_the_controls(beside or {}))
+    cells[int(has_share.argmax())] = f"{basis}; check {check}"
     return {
         SHARE_COLUMN: [
             n if has else None for n, has in zip(parts.tolist(), has_share, strict=True)
@@ -61,8 +69,10 @@ def read_evidence(table: Table, ids: Sequence[str], rank: Ints, ranked: Bools) -
     values = read_numbers(table, found[SHARE_COLUMN], whole=True)
     has_share = (values >= 0) & (values <= _BILLION)
     parts = np.where(has_share, values, 0).astype(np.int64)
-    if _check(ids, parts, has_share, basis) != check:
-        return Evidence(dropped="rows have been removed, or their IDs or evidence edited")
+    # A list from before the controls has a check on its rows alone.
+    covered = (basis + for_the_controls(table.columns), basis)
+    if not any(_check(ids, parts, has_share, each) == check for each in covered):
+        return Evidence(dropped="rows or columns have been removed, or IDs or evidence edited")
     if n_new := int(np.sum(ranked & ~has_share)):
         return Evidence(dropped=f"{n_new:,} of the ranked anomalies were not ranked with them")
     placed = ranked | (has_share & (rank > 0))  # one that is marked "must dig" keeps its rank

@@ -1,6 +1,9 @@
 """What the field says that it recovered: each item, its depth and place, and its hole."""
 
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date, datetime
 from functools import lru_cache
 
 import numpy as np
@@ -17,23 +20,32 @@ from dss_core.tables.numbers import read_metres
 from dss_core.tables.reading import Table
 
 _HELD = {"toi": "munition", "seed": "seed", "clutter": "clutter", "empty": "empty"}  # in precedence
+_DATE_FORMATS = (
+    "%Y-%m-%d", "%Y/%m/%d", "%m/%d/%Y", "%d/%m/%Y", "%m/%d/%y", "%d/%m/%y", "%d.%m.%Y", "%d-%b-%y",
+    "%d-%b-%Y", "%d %b %Y", "%b %d, %Y",
+)  # fmt: skip
+_TIME_OF_DAY = re.compile(r"[ T]\d+:.*")
 
 
 def digs_in(
-    table: Table, file: FileLayout, rows: Ints, *, number: int, is_watched: Bools, notes: list[str]
+    table: Table,
+    file: FileLayout,
+    rows: Ints,
+    *,
+    number: int,
+    is_watched: Bools,
+    was_dug: Bools,
+    notes: list[str],
 ) -> Iterator[Dug]:
     """The rows that report a TOI, and all those of a hole that may be unresolved.
 
-    `rows` holds the list's row for each of this table's, and `number` counts the files.
-    `is_watched` marks the list's rows of those holes. An uncleared one is marked here.
+    Parameters
+    ----------
+    rows : the list's row for each of this table's.
+    number : of the file, counted from the list.
+    is_watched : the list's rows whose holes may be unresolved. An uncleared one is marked here.
+    was_dug : those that an earlier file has settled, which a row with no result may still speak of.
     """
-
-    def cells(of: Table, headers: Sequence[str]) -> list[str]:
-        by_row = zip(
-            *(of.columns[each] for each in headers), [""] * len(of.row_numbers), strict=True
-        )
-        return ["; ".join(dict.fromkeys(filter(None, row))) for row in by_row]
-
     meanings = file.finds(table)
     held = np.select([(meanings == each).any(axis=0) for each in _HELD], [*_HELD.values()], "")
     held[file.meanings(table, "dug") == "not-dug"] = ""
@@ -41,26 +53,22 @@ def digs_in(
     for header in file.describing.get(CLEARED, ())[:1]:
         said = {value: vocabulary.says_cleared(value) for value in {*table.columns[header]}}
         cleared[:] = [said[value] for value in table.columns[header]]
-    is_watched[rows[(cleared == False) & (held != "")]] = True  # noqa: E712  (it may also be None)
-    is_toi = np.isin(held, ("munition", "seed"))
-    if not (wanted := np.flatnonzero(is_toi | (is_watched[rows] & (held != ""))).tolist()):
+    is_of_a_dig = (held != "") | was_dug[rows]
+    is_watched[rows[is_of_a_dig & (cleared == False)]] = True  # noqa: E712  (it may also be None)
+    is_wanted = np.isin(held, ("munition", "seed")) | (is_of_a_dig & is_watched[rows])
+    if not (wanted := np.flatnonzero(is_wanted).tolist()):
         return
+
+    def headers(what: str) -> list[str]:
+        return file.describing.get(what, [])
+
+    days = _days_of(table.columns[headers(DATE)[0]]) if headers(DATE) else {}
     table = table.only(wanted)
-
-    def metres(what: str) -> list[float]:
-        """A fault in a column costs only that column."""
-        try:
-            for header in file.describing.get(what, ()):
-                return [*read_metres(table, header).tolist()]
-        except InputError as error:
-            notes.append(
-                f"The recovered {'depths' if what == DEPTH else 'places'} are not used. {error}"
-            )
-        return [np.nan] * len(wanted)
-
-    items, dates = (cells(table, file.describing.get(what, ())) for what in (ITEM, DATE))
-    results, whys = cells(table, file.result_columns), table.columns.get(REASON_COLUMN)
-    depths_m, places_m = metres(DEPTH), [*zip(metres(EASTING), metres(NORTHING), strict=True)]
+    items, results = _joined(table, headers(ITEM)), _joined(table, file.result_columns)
+    dates, whys = _joined(table, headers(DATE)[:1]), table.columns.get(REASON_COLUMN)
+    depths, eastings, northings = (
+        _lengths(table, headers(what), notes) for what in (DEPTH, EASTING, NORTHING)
+    )
     for i, at in enumerate(wanted):
         yield Dug(
             row=int(rows[at]),
@@ -68,12 +76,48 @@ def digs_in(
             held=held[at].item(),
             item=items[i],
             result=results[i],
-            depth_m=abs(depths_m[i]),
-            place_m=places_m[i],
+            depth_m=abs(depths[i][0]),
+            unread_depth=depths[i][1],
+            place_m=(eastings[i][0], northings[i][0]),
             is_cleared=cleared[at],
-            date=dates[i],
+            days=days.get(dates[i], frozenset()),
             was_asked_for=whys is not None and whys[i].startswith(UNRESOLVED),
         )
+
+
+def _joined(table: Table, headers: Sequence[str]) -> list[str]:
+    columns = [table.columns[each] for each in headers] or [[""] * len(table.row_numbers)]
+    return ["; ".join(dict.fromkeys(filter(None, row))) for row in zip(*columns, strict=True)]
+
+
+def _lengths(table: Table, headers: Sequence[str], notes: list[str]) -> list[tuple[float, str]]:
+    """For each row, metres; or NaN and the cell that could not be read, which costs only itself."""
+    if not headers:
+        return [(np.nan, "")] * len(table.row_numbers)
+    try:
+        return [(each, "") for each in read_metres(table, headers[0]).tolist()]
+    except InputError as error:
+        notes.append(f"Not all of '{headers[0]}' is used. {error}")
+    found = []
+    for row, cell in enumerate(table.columns[headers[0]]):
+        try:
+            found.append((read_metres(table.only([row]), headers[0]).item(), ""))
+        except InputError:
+            found.append((np.nan, cell))
+    return found
+
+
+def _days_of(cells: Sequence[str]) -> dict[str, frozenset[date]]:
+    """The day that each cell means, in each of the formats that read most of the column."""
+
+    def read_as(form: str) -> Iterator[tuple[str, date]]:
+        for cell in {*cells}:
+            with suppress(ValueError):
+                yield cell, datetime.strptime(_TIME_OF_DAY.sub("", cell), form).date()
+
+    readings = [dict(read_as(form)) for form in _DATE_FORMATS]
+    best = [each for each in readings if len(each) == max(map(len, readings))]
+    return {cell: frozenset(each[cell] for each in best if cell in each) for cell in best[0]}
 
 
 def typed(each: Dug, entry: int, library: Sequence[str], planted: Sequence[str]) -> list[Find]:

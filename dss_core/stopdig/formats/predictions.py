@@ -16,6 +16,7 @@ from dss_core.stopdig.holes import Expected
 from dss_core.stopdig.usability import Predictions
 from dss_core.tables.numbers import read_numbers
 from dss_core.tables.reading import Table, header_key
+from dss_core.tables.writing import Columns
 
 # Each of these stands in one row, whichever it is.
 LIBRARY, SENSOR, DRIFT, SMALLEST, KNOWN_ITEMS, SELF_CHECKS, SCALE_DOUBT = OF_THE_RANKING = (
@@ -41,6 +42,18 @@ def prediction_headers(headers: Iterable[str]) -> dict[str, str]:
         return {}
     names = (*OF_THE_RANKING, *_OF_AN_ANOMALY)
     return {name: by_key[header_key(name)] for name in names if header_key(name) in by_key}
+
+
+def for_the_controls(columns: Columns) -> str:
+    """How many cells each column fills, of those that can withhold a stop."""
+    headers = prediction_headers(columns)
+    needed = (LIBRARY, SMALLEST, SCALE_DOUBT, KNOWN_ITEMS, "best_match", MATCH_SIZE, "depth_m")
+    filled = {
+        name: sum(cell not in (None, "") for cell in columns[headers[name]])
+        for name in needed
+        if name in headers
+    }
+    return "".join(f" {name} {n}" for name, n in filled.items() if n)
 
 
 def known_items_cell(items: Sequence[KnownItem]) -> str:

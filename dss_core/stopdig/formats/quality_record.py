@@ -86,7 +86,10 @@ def unresolved_holes(results: Results, expected: Mapping[int, Expected]) -> dict
     for each in results.rows:
         if results.outcome[each.row] != Outcome.UNKNOWN:
             by_hole.setdefault(each.row, []).append(each)
-    found = {row: why_unresolved(rows, expected.get(row)) for row, rows in sorted(by_hole.items())}
+    found = {
+        row: why_unresolved(rows, expected.get(row), is_toi=results.outcome[row] == Outcome.TOI)
+        for row, rows in sorted(by_hole.items())
+    }
     return {row: why for row, why in found.items() if why}
 
 

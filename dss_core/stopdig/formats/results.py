@@ -60,7 +60,7 @@ class Results:
 
     @property
     def recovered(self) -> list[Dug]:
-        return [each for each in self.rows if each.held in ("munition", "seed")]
+        return [each for each in self.rows if each.is_toi]
 
     @property
     def seed(self) -> Bools:
@@ -101,8 +101,15 @@ def join_results(
                     str(file.columns["id"])
                 ]
                 table, rows = whole.only(np.flatnonzero(rows >= 0).tolist()), rows[rows >= 0]
+        was_dug = joined.outcome != Outcome.UNKNOWN
         joined.rows += digs_in(
-            table, file, rows, number=number, is_watched=is_watched, notes=joined.notes
+            table,
+            file,
+            rows,
+            number=number,
+            is_watched=is_watched,
+            was_dug=was_dug,
+            notes=joined.notes,
         )
         statement = _statement(table, file, rows)
         effect = _apply(joined, statement, file, ids, layout.choices.for_file(number).on_conflict)

@@ -26,7 +26,7 @@ def statement(controls: Controls) -> str:
 
 def what_is_lacking(controls: Controls) -> str:
     """Why the seeds are not confirmed, and what would confirm them."""
-    n, of_all = controls.n_controls, controls.n_real_items
+    n = controls.n_controls
     if controls.lack == "undersized":
         return (
             f"The real items that matched are only {controls.size:.0%} of the library's size, so "
@@ -35,8 +35,8 @@ def what_is_lacking(controls: Controls) -> str:
         )
     if controls.lack == "most fail":
         return (
-            f"The ranking had matched only {n:,} of the {of_all:,} real items, and a third are "
-            "needed. Check the library, its units and the sensor, and rank again."
+            "The ranking had matched under a third of the real items, so the synthetic seeds are "
+            "not like them. Check the library, its units and the sensor, and rank again."
         )
     so_far = "No real item has confirmed the synthetic seeds yet."
     if n:

@@ -42,10 +42,12 @@ def columns(
         if any(cells):
             table[title] = [cells[i] or None for i in rows]
     table |= {"note": [ranked.problems[i] or None for i in rows], "result": [None] * len(rows)}
-    if ranked.seeds:
-        table |= evidence_columns([ids[i] for i in rows], ranked.seeds.share[rows], basis)
     rest = [None] * (len(rows) - 1)
-    return table | {title: [value, *rest] for title, value in of_the_ranking.items() if value}
+    stated = {title: [value, *rest] for title, value in of_the_ranking.items() if value}
+    if ranked.seeds:
+        in_order, share = [ids[i] for i in rows], ranked.seeds.share[rows]
+        table |= evidence_columns(in_order, share, basis, beside=table | stated)
+    return table | stated
 
 
 def categories(ranked: RankedList) -> list[str]:

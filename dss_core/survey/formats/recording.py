@@ -39,6 +39,8 @@ _OTHER_NAMES = {
 }
 _OF_A_SOUNDING = ("measurement", "heading_deg", "recorded")
 _OF_A_BACKGROUND = ("background_recorded", "background_easting", "background_northing")
+_NO_ITEM = ("", "nan", "none", "na", "n a", "null", "no", "n", "false", "0", "0 0", "unknown")
+_NO_NAME = ("yes", "y", "true", "1", "1 0", "x")
 MAY_BE_TEXT = ("id", "known_item", "measurement", "recorded", "background_recorded")
 
 
@@ -197,10 +199,13 @@ def _known_items(name: str, arrays: Mapping[str, Stored], n: int) -> list[str]:
         raise InputError(
             f"{name}: known_item needs a name, or a blank, for each of {n:,} soundings."
         )
-    texts = as_texts(arrays["known_item"][...])
-    return [
-        "" if plain(text) in ("", "nan", "none", "na", "n a", "null") else text for text in texts
-    ]
+    texts = ["" if plain(t) in _NO_ITEM else t for t in as_texts(arrays["known_item"][...])]
+    for text in (each for each in texts if plain(each) in _NO_NAME):
+        raise InputError(
+            f"{name} gives known_item as '{text}'. Name the item, such as ISO Small, or leave it "
+            "blank for an anomaly."
+        )
+    return texts
 
 
 def _extras(

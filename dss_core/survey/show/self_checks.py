@@ -81,4 +81,5 @@ def known_items(items: Sequence[KnownItem]) -> Listing | None:
         for each in items
     ]
     header = ["ID", "Known to be", "Plain match", "Ranks ahead of this share of the seeds"]
-    return Listing("Soundings over known items", header, rows, wide=True) if rows else None
+    caption = "They are controls of the synthetic seeds, and are not on the dig list."
+    return Listing("Soundings over known items", header, rows, caption, wide=True) if rows else None
