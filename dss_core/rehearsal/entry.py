@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,7 @@ from dss_core.rehearsal.digging import Dug, dig_until_sure
 from dss_core.rehearsal.outcome import Outcome
 from dss_core.runtime.executor import Runner, run_briefly, run_tasks
 from dss_core.stopdig.dig_list import DigList
+from dss_core.stopdig.dig_list import Outcome as DigOutcome
 from dss_core.stopdig.entry import read_as_chosen
 from dss_core.stopdig.formats.choices import ReadChoices
 from dss_core.stopdig.settings import StopSettings
@@ -74,7 +75,9 @@ def surveyed(site: SimulatedSite) -> Iterator[Workup]:
 def with_its_truth(analysis: SurveyAnalysis, site: SimulatedSite) -> DigList:
     listed = Source("list.csv", analysis.dig_list_file("list.csv"))
     found = Source("truth.csv", truth_table(site, "truth.csv"))
-    return read_as_chosen([listed, found], ReadChoices(whole_list=True)).digs
+    digs = read_as_chosen([listed, found], ReadChoices(whole_list=True)).digs
+    # The truth is known, so a second dig of an unresolved hole would find the same clutter.
+    return replace(digs, outcome=np.maximum(digs.outcome, DigOutcome.CLUTTER), unresolved={})
 
 
 class RehearsedProject(Outcome, Shown):

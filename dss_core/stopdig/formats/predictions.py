@@ -8,7 +8,7 @@ from dataclasses import astuple
 import msgspec
 import numpy as np
 
-from dss_core.arrays import Floats
+from dss_core.arrays import Bools, Floats
 from dss_core.emi.munition_types import type_key
 from dss_core.errors import InputError
 from dss_core.stopdig.controls import LEAST_SHARE, KnownItem
@@ -31,7 +31,7 @@ _OF_AN_ANOMALY = (
 BETWEEN_TYPES = " | "
 _MOST_KNOWN_ITEMS = 250  # so that their cell fits a spreadsheet
 _SAYS_IT_MATCHES = re.compile(
-    r"(a second object )?matches (?!no munition)(.+?)(, which was not .*)?"
+    r"(?P<second>a second object )?matches (?!no munition)(?P<item>.+?)(, which was not .*)?"
 )
 
 
@@ -89,10 +89,7 @@ class _Cells:
 def read_predictions(
     table: Table, ids: list[str], share: Floats | None
 ) -> tuple[Predictions | None, dict[int, Expected]]:
-    """For each of the list's rows; and the munitions that the ranking was sure of, by their row.
-
-    A list without `ranked_smallest` has no `match_size`, and tells a match by its reason.
-    """
+    """For each of the list's rows; and the munitions that the ranking was sure of, by their row."""
     cells = _Cells(table, len(ids))
     if not cells.headers:
         return None, {}
@@ -101,28 +98,20 @@ def read_predictions(
             f"The column '{cells.headers[LIBRARY]}' of {table.name} is empty. Its one cell names "
             "the munitions that were looked for; restore it, or download the list again."
         )
-    best_match, depth_m, size = (
-        cells.texts("best_match"),
-        cells.numbers("depth_m"),
-        cells.numbers(MATCH_SIZE),
-    )
+    best_match, size = cells.texts("best_match"), cells.numbers(MATCH_SIZE)
+    depth_m = cells.numbers("depth_m")
     source_m = np.column_stack([cells.numbers("source_easting"), cells.numbers("source_northing")])
-    is_plain, by_reason = size > 0, {}
+    is_plain, by_another = size > 0, dict[int, str]()
     if not cells.one(SMALLEST):
-        said = map(_SAYS_IT_MATCHES.fullmatch, cells.texts("reason"))
-        by_reason = {row: found for row, found in enumerate(said) if found}
-        is_plain[[*by_reason]] = True
-        if share is not None and not cells.one("reason"):  # from another classifier
-            is_plain = share >= LEAST_SHARE
+        is_plain, by_another = _matches_by_reason(cells, share)
     expected = {}
     for row in np.flatnonzero(is_plain & (share is None or share >= LEAST_SHARE)).tolist():
-        expected[row] = Expected(best_match[row], depth_m[row].item(), (*source_m[row].tolist(),))
-        # Where its reason names another munition, such a row may describe another object.
-        if (why := by_reason.get(row)) and (
-            why[1] or type_key(why[2]) != type_key(best_match[row])
-        ):
-            best_match[row] = why[2]
-            expected[row] = Expected(best_match[row], np.nan, (np.nan, np.nan))
+        if row in by_another:
+            best_match[row] = by_another[row]
+            expected[row] = Expected(best_match[row], depth_m=np.nan, place_m=(np.nan, np.nan))
+        else:
+            easting, northing = source_m[row].tolist()
+            expected[row] = Expected(best_match[row], depth_m[row].item(), (easting, northing))
     drift = cells.numbers(DRIFT)
     predicted = Predictions(
         library=library,
@@ -142,6 +131,23 @@ def read_predictions(
         overrides={name: why for name, why in zip(ids, cells.texts(OVERRIDE), strict=True) if why},
     )
     return predicted, expected
+
+
+def _matches_by_reason(cells: _Cells, share: Floats | None) -> tuple[Bools, dict[int, str]]:
+    """For a list with no `match_size`: which rows match, by their reasons or else by their ranks.
+
+    Such a row may describe another object than the one that matched, if its reason names a second
+    object or another munition. That munition is returned too, by the row.
+    """
+    if share is not None and not cells.one("reason"):  # it was ranked by another classifier
+        return share >= LEAST_SHARE, {}
+    said = [*map(_SAYS_IT_MATCHES.fullmatch, cells.texts("reason"))]
+    by_another = {
+        row: why["item"]
+        for row, (why, nearest) in enumerate(zip(said, cells.texts("best_match"), strict=True))
+        if why and (why["second"] or type_key(why["item"]) != type_key(nearest))
+    }
+    return np.array([*map(bool, said)]), by_another
 
 
 def _known_items(name: str, cell: str) -> tuple[KnownItem, ...]:
