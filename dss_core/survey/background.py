@@ -10,7 +10,7 @@ from dss_core.classify.windows import Windows
 from dss_core.emi.measured_noise import background_std, without_outliers
 
 _EMPTY_TAKEN_AS_SIGNAL = 1e-4  # the level of the test
-_UNSEEN_DRIFT = 150  # times their energy, which two backgrounds can hide by being alike by chance
+_UNSEEN_DRIFT = 600  # sets the drift that a few backgrounds can hide, by being alike by chance
 _LEAST_NOISE_SPREAD = 0.15  # of ln noise between soundings, which a few backgrounds may understate
 _LEAST_FOR_SOIL = 6  # backgrounds, to tell the soil's pattern from their own noise
 _MOST_SOIL, _MOST_LOUDER = (
@@ -51,7 +51,7 @@ class Background:
         where h is the leverage of the sounding's own soil, and v is the number of pairs that are
         in effect independent. Noise that is correlated between gates raises S, and noise that is
         correlated between pairs lowers v. A drift has one pattern, which a few backgrounds may
-        well miss, so the critical ratio is at least 150 / m^2.
+        well miss, so the critical ratio is at least 600 / max(m, 2)^2.
         """
         empty = without_outliers(backgrounds)
         scatter = background_std(empty)
@@ -65,7 +65,7 @@ class Background:
         usual_energy = (1 + 1 / n) * np.sum(amplitudes**2) / m
         freedom = _independent_pairs(residuals / scatter[:, None], amplitudes)
         critical_ratio = fdtri(freedom, m * freedom, 1 - _EMPTY_TAKEN_AS_SIGNAL)
-        critical_ratio = max(critical_ratio, _UNSEEN_DRIFT / m**2)
+        critical_ratio = max(critical_ratio, _UNSEEN_DRIFT / max(m, 2) ** 2)
         std = scatter * np.sqrt(1 + 1 / n)
         log_noise = _log_noise((empty - mean) * np.sqrt((n + 1) / (n - 1)), std)
         return cls(
