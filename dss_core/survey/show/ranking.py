@@ -112,13 +112,12 @@ def answer(ranked: RankedList, metrics: SiteMetrics) -> Answer:
         "this site's own soundings. Finds that rank worse than they do will move the stop point."
     )
     notes.append(
-        "This is a proposal, which real items must confirm. Stop-dig takes account of the dig "
-        "results, and adds the checklist's digs."
+        "This takes no account of dig results. Stop-dig does, and adds the checklist's digs."
     )
     text = (
         f"{METHODS[ranked.method]} ranked the anomalies together with {seeds.n_seeds:,} synthetic "
-        f"seeds. By those, digging to rank {seeds.stop_rank:,} leaves no munition with "
-        f"{percent(seeds.confidence)} confidence."
+        f"seeds. If real items confirm those, digging to rank {seeds.stop_rank:,} leaves no "
+        f"munition with {percent(seeds.confidence)} confidence."
     )
     warnings = []
     if ranked.threshold and ranked.threshold < seeds.stop_rank:

@@ -31,6 +31,8 @@ def blocks(
 
 def answer(analysis: SurveyAnalysis) -> Answer:
     ranked = ranking.answer(analysis.ranked, analysis.site.metrics)
+    if analysis.scale_doubt and analysis.scale_doubt.n_elsewhere:
+        ranked = replace(ranked, title="Check the library's scale before digging", tone="caution")
     return replace(ranked, warnings=[*analysis.all_warnings, *ranked.warnings])
 
 
