@@ -19,6 +19,7 @@ LEAST_SHARE_IF_PLAIN, LEAST_SHARE = 0.005, 0.1
 _ENOUGH = 2  # controls; one whose name is known counts twice, as it cannot have matched by chance
 _LEAST_PASSING, _FEWEST_TO_FAIL = 1 / 3, 3  # of the real items, once there are so many
 _UNDERSIZED, _SIZE_ERROR = 0.2, 0.3  # in ln L: what the seeds allow for, and that of one item
+_UNDERSIZED_IF_LONG = 0.4  # a long munition close under the sensor is fitted smaller than it is
 
 
 @dataclass(frozen=True)
@@ -116,8 +117,12 @@ def _log_sizes(controls: Sequence[RealItem]) -> list[float]:
 
 
 def _size_if_too_small(controls: Sequence[RealItem]) -> float | None:
-    """n controls are too small for the library if their mean ln size < -(0.2 + 0.3 / sqrt(n))."""
+    """n controls are too small for the library if their mean ln size < -(a + 0.3 / sqrt(n)).
+
+    The allowance a is 0.2 if all are of the smallest size, and otherwise 0.4.
+    """
     if not (log_sizes := _log_sizes(controls)):
         return None
-    mean, limit = np.mean(log_sizes), _UNDERSIZED + _SIZE_ERROR / np.sqrt(len(log_sizes))
+    allowance = _UNDERSIZED if all(each.is_smallest for each in controls) else _UNDERSIZED_IF_LONG
+    mean, limit = np.mean(log_sizes), allowance + _SIZE_ERROR / np.sqrt(len(log_sizes))
     return float(np.exp(mean)) if mean < -limit else None

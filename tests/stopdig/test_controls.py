@@ -54,6 +54,8 @@ SMALL, LARGE, NO_MATCH = ("37mm", 1.0), ("60mm", 1.0), ("37mm", None)
         ([LARGE, LARGE], ["60mm", "60mm"], "none of the smallest"),
         ([SMALL, SMALL, *[NO_MATCH] * 5], [""] * 7, "most fail"),
         ([("37mm", 0.6)] * 4, ["37mm"] * 4, "undersized"),
+        ([SMALL, *[("60mm", 0.72)] * 30], [""] * 31, None),
+        ([SMALL, *[("60mm", 0.5)] * 30], [""] * 31, "undersized"),
         ([("37mm", 1.6)] * 4, ["37mm"] * 4, None),
     ],
 )
