@@ -31,8 +31,9 @@ browser: .venv/.ready-dev programs
 kernels: setup
 	$(BIN)/python -m dss_core.forecast.warm_up
 
+# The two workers fill two cores, so further threads for linear algebra only contend.
 test: browser
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/.ready-dev
 	$(BIN)/ruff check .
